@@ -1,0 +1,1 @@
+//! Benchmarks of Carom beside its peers.

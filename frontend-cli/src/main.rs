@@ -1,0 +1,3 @@
+//! Headless play and tools for Carom.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! The Carom game, for the desktop and the browser.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Sans-IO rollback netcode, encrypted links and replays for Carom.

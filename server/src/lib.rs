@@ -1,0 +1,1 @@
+//! The lobby, relay and referee for Carom.

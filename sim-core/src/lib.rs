@@ -1,0 +1,1 @@
+//! A deterministic fixed-point ricochet shooter simulation, without std.
