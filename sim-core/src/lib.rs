@@ -1,1 +1,83 @@
-//! A deterministic fixed-point ricochet shooter simulation, without std.
+//! A deterministic 1v1 ricochet shooter: the same inputs give the same bits on every machine.
+//!
+//! ```
+//! use carom_sim::{EventKind, Input, Rules, World};
+//!
+//! let mut world = World::new(&Rules::classic())?;
+//! let shoot = Input { fire: true, ..Input::default() };
+//! let mut bounces = 0;
+//! for _ in 0..60 {
+//!     world.step([shoot, Input::default()], |event| {
+//!         bounces += u32::from(matches!(event.kind, EventKind::Bounce { .. }));
+//!     });
+//! }
+//! assert!(bounces > 0 && world.bullets().count() > 0);
+//! # Ok::<(), carom_sim::TooSmall>(())
+//! ```
+//!
+//! The crate needs no `std`, allocator, clock or floating point.
+//!
+//! - [`Rules`] describe a match, and a [`World`] plays it one [`step`](World::step) at a time.
+//! - A [`Ledger`] counts a hit only when both sides report it.
+//! - A [`Bot`] plays a seat.
+//!
+//! `World`, `Ledger` and Carom's netcode have exactly two [`Seat`]s. A game with more players
+//! builds on the pieces beneath them, which know no seats: [`Vec2`], [`Circle`], [`Arena`] and
+//! [`Flight`]. The example `free_for_all` does so for four.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `alloc` | `HeapWorld` and `HeapLedger`, which hold any legal rules |
+//! | `f32` | conversions to and from floating point, for renderers and controls |
+//! | `serde` | `Serialize` and `Deserialize`, with validation on load |
+//! | `toml` | `Rules::from_toml`; implies `alloc` and `serde` |
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod bot;
+mod collision;
+#[cfg(feature = "serde")]
+mod decimal;
+mod event;
+#[cfg(feature = "f32")]
+mod float;
+mod input;
+mod ledger;
+mod math;
+mod rules;
+mod score;
+mod seat;
+mod storage;
+mod world;
+
+pub use bot::{Bot, Level};
+pub use collision::{Arena, Circle, Contact, Flight, Rect};
+pub use event::{BulletId, Event, EventKind};
+pub use input::Input;
+#[cfg(feature = "alloc")]
+pub use ledger::HeapLedger;
+pub use ledger::{Claim, Entry, Ledger, LedgerFull};
+pub use math::{Fraction, Fx, Vec2};
+#[cfg(feature = "toml")]
+pub use rules::RulesFileError;
+pub use rules::{
+    ArenaSpec, BulletSpec, MatchSpec, Micro, Rules, RulesError, RulesSpec, ShipSpec, WallSpec,
+};
+pub use score::{Decision, Outcome};
+pub use seat::Seat;
+pub use storage::{Storage, TooSmall};
+#[cfg(feature = "alloc")]
+pub use world::HeapWorld;
+pub use world::{Bullet, Chunk, EditError, Ship, Shot, World};
+
+/// Steps in one second of play.
+pub const TICKS_PER_SECOND: u32 = 60;
+
+/// Names the step's results: builds with the same version give the same bits for the same inputs.
+pub const SIM_VERSION: u8 = 1;

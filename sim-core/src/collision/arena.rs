@@ -1,0 +1,214 @@
+//! A walled field, and what a circle in it can touch.
+
+use core::fmt;
+
+use arrayvec::ArrayVec;
+
+use super::index::{WallIndex, WallSet};
+use super::{Circle, Contact, Path, Rect, Touch, limited};
+use crate::math::Wide;
+use crate::{Fx, Vec2};
+
+/// How far rounding can carry a circle off its course in one tick of bounces, in raw bits.
+const DRIFT: i64 = 1 << 11;
+
+/// A field centred on the origin, closed on all sides, with walls in it.
+///
+/// Walls may touch, overlap and cross the edge: circles meet the shape that they make together.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Arena {
+    half_size: Vec2,
+    walls: ArrayVec<Rect, { Self::MAX_WALLS }>,
+    index: WallIndex,
+}
+
+impl Arena {
+    /// The most walls that an arena holds.
+    pub const MAX_WALLS: usize = 64;
+
+    /// An arena that reaches `half_size` each way from the origin.
+    ///
+    /// Gives `None` for more than [`MAX_WALLS`](Self::MAX_WALLS) walls, a wall whose `min` is not
+    /// below and left of its `max`, or a half size that is not above 0 and at most 1,000.
+    pub fn new(half_size: Vec2, walls: &[Rect]) -> Option<Self> {
+        let walls = ArrayVec::try_from(walls).ok()?;
+        let fits = |half: Fx| half > 0 && half <= 1000;
+        let upright = |wall: &Rect| wall.min.x < wall.max.x && wall.min.y < wall.max.y;
+        (fits(half_size.x) && fits(half_size.y) && walls.iter().all(upright)).then(|| Self {
+            half_size,
+            index: WallIndex::new(&walls),
+            walls,
+        })
+    }
+
+    /// The top right corner of the field.
+    #[inline]
+    pub fn half_size(&self) -> Vec2 {
+        self.half_size
+    }
+
+    /// The walls, without the four edges.
+    #[inline]
+    pub fn walls(&self) -> &[Rect] {
+        &self.walls
+    }
+
+    /// Whether `circle` is inside the field and overlaps no wall.
+    pub fn is_clear(&self, circle: Circle) -> bool {
+        self.around(circle, 0).is_clear(circle.at.wide())
+    }
+
+    /// The first wall or edge that `circle` meets while it moves by `motion`.
+    pub fn sweep(&self, circle: Circle, motion: Vec2) -> Option<Contact> {
+        let path = Path::new(circle.at.wide(), limited(motion));
+        let end = path.origin + path.velocity;
+        let walls = self.index.near(path.origin, end, circle.size());
+        let touch = Surroundings {
+            arena: self,
+            radius: circle.size(),
+            walls,
+        }
+        .first_touch(&path)?;
+        Some(Contact::new(&path, touch))
+    }
+
+    /// Where a clear `circle` ends when it is pushed by `motion` and slides along what it meets.
+    pub fn slide(&self, circle: Circle, motion: Vec2) -> Vec2 {
+        let motion = limited(motion);
+        self.around(circle, motion.x.abs() + motion.y.abs())
+            .slide(circle.at.wide(), motion)
+            .narrow()
+    }
+
+    /// The walls that `circle` could touch by travelling `distance` raw bits on any course.
+    #[inline]
+    pub(crate) fn around(&self, circle: Circle, distance: i64) -> Surroundings<'_> {
+        let (at, radius) = (circle.at.wide(), circle.size());
+        Surroundings {
+            arena: self,
+            radius,
+            walls: self.index.near(at, at, radius + distance + DRIFT),
+        }
+    }
+
+    /// Every wall, near or not.
+    pub(crate) fn everything(&self, circle: Circle) -> Surroundings<'_> {
+        let walls = WallSet(u64::MAX.unbounded_shr((Self::MAX_WALLS - self.walls.len()) as u32));
+        Surroundings {
+            arena: self,
+            radius: circle.size(),
+            walls,
+        }
+    }
+
+    /// A number of whole ticks in which a clear `circle` at `velocity` surely meets nothing.
+    pub(crate) fn free_ticks(&self, circle: Circle, velocity: Wide) -> u32 {
+        const HORIZON: i64 = 1 << 16;
+        let (at, radius) = (circle.at.wide(), circle.size());
+        let (sign, speed) = (
+            velocity.map(|part| if part < 0 { -1 } else { 1 }),
+            velocity.map(i64::abs),
+        );
+        // Mirrored so that the circle moves up and to the right.
+        let ahead = |point: Wide| Wide::new((point.x - at.x) * sign.x, (point.y - at.y) * sign.y);
+        let short_of =
+            |gap: i64, speed: i64| (gap - 1).max(0).checked_div(speed).unwrap_or(HORIZON);
+        let half = self.half_size.wide();
+        let edge = ahead(Wide::new(half.x * sign.x, half.y * sign.y));
+        let mut free = short_of(edge.x - radius, speed.x).min(short_of(edge.y - radius, speed.y));
+        for wall in self
+            .index
+            .near(at, at + velocity.map(|part| part * (free + 1)), radius)
+        {
+            let (a, b) = (
+                ahead(self.walls[wall].min.wide()),
+                ahead(self.walls[wall].max.wide()),
+            );
+            let near = Wide::new(a.x.min(b.x) - radius, a.y.min(b.y) - radius);
+            let far = Wide::new(a.x.max(b.x) + radius, a.y.max(b.y) + radius);
+            let crossed = near.x * speed.y < far.y * speed.x && near.y * speed.x < far.x * speed.y;
+            if crossed && far.x > 0 && far.y > 0 {
+                let before = |gap, speed| if gap > 0 { short_of(gap, speed) } else { 0 };
+                free = free.min(before(near.x, speed.x).max(before(near.y, speed.y)));
+            }
+        }
+        free.min(HORIZON) as u32
+    }
+}
+
+impl fmt::Debug for Arena {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Arena")
+            .field("half_size", &self.half_size)
+            .field("walls", &self.walls)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The arena as one circle sees it: the edges, and the walls that are worth testing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Surroundings<'a> {
+    pub(super) arena: &'a Arena,
+    pub(super) radius: i64,
+    pub(super) walls: WallSet,
+}
+
+impl Surroundings<'_> {
+    /// How far the centre may go from the origin on each axis.
+    #[inline]
+    pub(super) fn limit(&self) -> Wide {
+        self.arena.half_size.wide().map(|half| half - self.radius)
+    }
+
+    #[inline]
+    fn walls(&self) -> impl Iterator<Item = &Rect> {
+        self.walls.map(|wall| &self.arena.walls[wall])
+    }
+
+    #[inline]
+    fn is_clear(&self, at: Wide) -> bool {
+        let limit = self.limit();
+        at.x.abs() <= limit.x
+            && at.y.abs() <= limit.y
+            && !self.walls().any(|wall| wall.is_within(self.radius, at))
+    }
+
+    #[inline]
+    pub(super) fn first_touch(&self, path: &Path) -> Option<Touch> {
+        self.walls()
+            .fold(path.meets_edge(self.limit()), |first, wall| {
+                path.earlier(first, path.meets_rect(wall, self.radius))
+            })
+    }
+
+    /// `at` if it is clear, or else a clear point one step from it. The search is ordered by
+    /// `heading`, so that it turns with the game.
+    #[inline]
+    pub(crate) fn settle(&self, at: Wide, heading: Wide) -> Option<Wide> {
+        const NUDGES: [(i64, i64); 8] = [
+            (-1, 0),
+            (0, -1),
+            (1, 0),
+            (0, 1),
+            (-1, -1),
+            (1, -1),
+            (-1, 1),
+            (1, 1),
+        ];
+        if self.is_clear(at) {
+            return Some(at);
+        }
+        let sign = |part: i64, other: i64| {
+            if part == 0 {
+                other.signum()
+            } else {
+                part.signum()
+            }
+        };
+        let (right, up) = (sign(heading.x, heading.y), sign(heading.y, heading.x));
+        NUDGES
+            .into_iter()
+            .map(|(x, y)| at + Wide::new(x * right, y * up))
+            .find(|&at| self.is_clear(at))
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds the walls near a box in four look-ups, however many walls there are.
+
+use super::Rect;
+use crate::math::{Wide, bits};
+
+const STRIPS: usize = 64;
+
+/// Some of an arena's walls, one bit each. As an iterator it gives their numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct WallSet(pub u64);
+
+impl Iterator for WallSet {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let wall = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(wall)
+    }
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct WallIndex {
+    columns: Strips,
+    rows: Strips,
+}
+
+impl WallIndex {
+    pub fn new(walls: &[Rect]) -> Self {
+        Self {
+            columns: Strips::new(
+                walls
+                    .iter()
+                    .map(|wall| (bits(wall.min.x), bits(wall.max.x))),
+            ),
+            rows: Strips::new(
+                walls
+                    .iter()
+                    .map(|wall| (bits(wall.min.y), bits(wall.max.y))),
+            ),
+        }
+    }
+
+    /// Every wall within `margin` of the box that has corners `a` and `b`, and perhaps a few more.
+    #[inline]
+    pub fn near(&self, a: Wide, b: Wide, margin: i64) -> WallSet {
+        WallSet(self.columns.near(a.x, b.x, margin) & self.rows.near(a.y, b.y, margin))
+    }
+}
+
+/// One axis, cut into strips. The first and last lie beyond every wall.
+#[derive(Clone, PartialEq, Eq)]
+struct Strips {
+    start: i64,
+    /// The width of a strip, as a power of two.
+    shift: u32,
+    /// The walls that begin in or before each strip.
+    begun: [u64; STRIPS],
+    /// The walls that end in or after each strip.
+    unfinished: [u64; STRIPS],
+}
+
+impl Strips {
+    fn new(spans: impl Iterator<Item = (i64, i64)> + Clone) -> Self {
+        let low = spans.clone().map(|span| span.0).min().unwrap_or(0);
+        let high = spans.clone().map(|span| span.1).max().unwrap_or(0);
+        let shift = ((high - low) / (STRIPS as i64 - 2))
+            .checked_ilog2()
+            .map_or(0, |log| log + 1);
+        let mut strips = Self {
+            start: low - (1 << shift),
+            shift,
+            begun: [0; STRIPS],
+            unfinished: [0; STRIPS],
+        };
+        for (wall, (low, high)) in spans.enumerate() {
+            let (first, last) = (strips.holding(low), strips.holding(high));
+            strips.begun[first..]
+                .iter_mut()
+                .for_each(|set| *set |= 1 << wall);
+            strips.unfinished[..=last]
+                .iter_mut()
+                .for_each(|set| *set |= 1 << wall);
+        }
+        strips
+    }
+
+    #[inline]
+    fn holding(&self, place: i64) -> usize {
+        ((place - self.start) >> self.shift).clamp(0, STRIPS as i64 - 1) as usize
+    }
+
+    #[inline]
+    fn near(&self, a: i64, b: i64, margin: i64) -> u64 {
+        self.begun[self.holding(a.max(b) + margin)]
+            & self.unfinished[self.holding(a.min(b) - margin)]
+    }
+}

@@ -1,0 +1,189 @@
+//! A point moving in a straight line, and when it meets a face, a corner or a disc.
+
+use super::Rect;
+use crate::Fraction;
+use crate::math::Wide;
+
+/// The points `origin + velocity × t` for `t` from `from` to `to`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Path {
+    pub origin: Wide,
+    pub velocity: Wide,
+    pub from: Fraction,
+    pub to: Fraction,
+}
+
+/// What a circle's centre can meet.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Surface {
+    /// A flat face at this x.
+    Upright(i64),
+    /// A flat face at this y.
+    Level(i64),
+    /// The arc around this corner of a box.
+    Corner(Wide),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch {
+    pub time: Fraction,
+    pub surface: Surface,
+}
+
+/// Where a line crosses a disc: from `(middle − half) / scale` to `(middle + half) / scale`.
+struct Chord {
+    middle: i64,
+    half: i64,
+    scale: i64,
+}
+
+impl Path {
+    #[inline]
+    pub fn new(origin: Wide, velocity: Wide) -> Self {
+        Self {
+            origin,
+            velocity,
+            from: Fraction::ZERO,
+            to: Fraction::ONE,
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, time: Fraction) -> Wide {
+        self.origin + self.velocity.over(time)
+    }
+
+    /// The earlier of two touches. A face wins a tie with a corner, which is what makes the join
+    /// of two flush boxes flat. No tie depends on the order of the walls or on which way is up.
+    #[inline]
+    pub fn earlier(&self, a: Option<Touch>, b: Option<Touch>) -> Option<Touch> {
+        let rank = |touch: Touch| match touch.surface {
+            Surface::Upright(_) => (touch.time, i64::MIN),
+            Surface::Level(_) => (touch.time, i64::MIN + 1),
+            Surface::Corner(corner) => (touch.time, self.velocity.cross(corner - self.origin)),
+        };
+        match (a, b) {
+            (Some(a), Some(b)) => Some(if rank(b) < rank(a) { b } else { a }),
+            _ => a.or(b),
+        }
+    }
+
+    /// Where the point first reaches ±`limit` on either axis, from within.
+    #[inline]
+    pub fn meets_edge(&self, limit: Wide) -> Option<Touch> {
+        let Self {
+            origin, velocity, ..
+        } = *self;
+        let (x, y) = (limit.x * velocity.x.signum(), limit.y * velocity.y.signum());
+        let touch = |time, surface| Touch { time, surface };
+        self.earlier(
+            self.crosses(x - origin.x, velocity.x)
+                .map(|time| touch(time, Surface::Upright(x))),
+            self.crosses(y - origin.y, velocity.y)
+                .map(|time| touch(time, Surface::Level(y))),
+        )
+    }
+
+    /// Where the point first comes within `radius` of `rect`.
+    pub fn meets_rect(&self, rect: &Rect, radius: i64) -> Option<Touch> {
+        let Self {
+            origin, velocity, ..
+        } = *self;
+        if rect.offset_to(origin).extent() > radius + velocity.extent() {
+            return None;
+        }
+        let (min, max) = (rect.min.wide() - origin, rect.max.wide() - origin);
+        let face = |near: i64, far: i64, speed: i64, sides: [i64; 2], drift: i64| {
+            let gap = if speed > 0 {
+                near - radius
+            } else {
+                far + radius
+            };
+            let time = self.crosses(gap, speed)?;
+            let across = drift * gap.abs();
+            (sides[0] * speed.abs() <= across && across <= sides[1] * speed.abs())
+                .then_some((time, gap))
+        };
+        if let Some((time, gap)) = face(min.x, max.x, velocity.x, [min.y, max.y], velocity.y) {
+            return Some(Touch {
+                time,
+                surface: Surface::Upright(origin.x + gap),
+            });
+        }
+        if let Some((time, gap)) = face(min.y, max.y, velocity.y, [min.x, max.x], velocity.x) {
+            return Some(Touch {
+                time,
+                surface: Surface::Level(origin.y + gap),
+            });
+        }
+        [min, Wide::new(min.x, max.y), Wide::new(max.x, min.y), max]
+            .into_iter()
+            .fold(None, |first, corner| {
+                self.earlier(first, self.meets_corner(corner, radius))
+            })
+    }
+
+    /// When the point is first within `radius` of (0, 0), which it may be from the start.
+    #[inline]
+    pub fn enters_disc(&self, radius: i64) -> Option<Fraction> {
+        if self.velocity == Wide::ZERO {
+            return Rect::default()
+                .is_within(radius, self.origin)
+                .then_some(self.from);
+        }
+        let chord = self.chord(Wide::ZERO - self.origin, radius)?;
+        self.entry(&chord, chord.middle + chord.half, self.from)
+    }
+
+    /// When `speed` has covered `gap`, rounded down.
+    #[inline]
+    fn crosses(&self, gap: i64, speed: i64) -> Option<Fraction> {
+        let (gap, speed) = (gap * speed.signum(), speed.abs());
+        if speed == 0 || !(0..=speed).contains(&gap) {
+            return None;
+        }
+        let time = Fraction::from_bits((gap << Fraction::FRAC_NBITS) / speed);
+        (self.from <= time && time <= self.to).then_some(time)
+    }
+
+    #[inline]
+    fn meets_corner(&self, offset: Wide, radius: i64) -> Option<Touch> {
+        let chord = self.chord(offset, radius)?;
+        // `from` may have been rounded down, and a corner that is behind by then is no obstacle.
+        let time = self.entry(&chord, chord.middle, self.from + Fraction::DELTA)?;
+        Some(Touch {
+            time,
+            surface: Surface::Corner(self.origin + offset),
+        })
+    }
+
+    /// The line's chord through the disc at `offset` from the origin. A tangent has none.
+    #[inline]
+    fn chord(&self, offset: Wide, radius: i64) -> Option<Chord> {
+        if offset.extent() > radius + self.velocity.extent() {
+            return None;
+        }
+        let scale = self.velocity.dot(self.velocity);
+        let miss = i128::from(self.velocity.cross(offset));
+        let depth = i128::from(scale) * i128::from(radius * radius) - miss * miss;
+        let middle = self.velocity.dot(offset);
+        // Spares the root when the disc begins beyond the end of the tick.
+        let short = i128::from((middle - scale).max(0));
+        (depth > 0 && depth >= short * short).then(|| Chord {
+            middle,
+            half: (depth as u128).isqrt() as i64,
+            scale,
+        })
+    }
+
+    /// When the chord begins, rounded up, provided that the mark `last` on it comes after `now`.
+    fn entry(&self, chord: &Chord, last: i64, now: Fraction) -> Option<Fraction> {
+        let magnified = |mark: i64| (mark.max(0) as u128) << Fraction::FRAC_NBITS;
+        let scale = chord.scale as u128;
+        if magnified(last) <= now.to_bits() as u128 * scale {
+            return None;
+        }
+        let time = Fraction::from_bits(magnified(chord.middle - chord.half).div_ceil(scale) as i64);
+        (time <= self.to).then_some(time.max(self.from))
+    }
+}

@@ -1,0 +1,252 @@
+//! Fixed-point vectors, and all of the crate's rounding.
+//!
+//! Products widen before they round, and round to nearest with ties away from zero. Negating the
+//! arguments therefore negates the result exactly, which `Fx`'s own `*` does not promise.
+
+use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+/// A length in arena units, or a speed in units a tick: 12 whole bits and 20 fractional ones.
+pub type Fx = fixed::types::I12F20;
+
+/// A part of one tick, from 0 to 1.
+pub type Fraction = fixed::types::I32F32;
+
+/// A point, or a displacement. Its arithmetic saturates at the range of [`Fx`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Vec2 {
+    /// Rightwards.
+    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    pub x: Fx,
+    /// Upwards.
+    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    pub y: Fx,
+}
+
+impl Vec2 {
+    /// The origin.
+    pub const ZERO: Self = Self::new(Fx::ZERO, Fx::ZERO);
+    /// One unit up.
+    pub const UP: Self = Self::new(Fx::ZERO, Fx::ONE);
+
+    /// A vector from its parts.
+    #[inline]
+    pub const fn new(x: Fx, y: Fx) -> Self {
+        Self { x, y }
+    }
+
+    /// A vector from the raw bits of its parts, in which 2<sup>20</sup> means 1.
+    #[inline]
+    pub const fn from_bits(x: i32, y: i32) -> Self {
+        Self::new(Fx::from_bits(x), Fx::from_bits(y))
+    }
+
+    /// The length, to the nearest step.
+    pub fn length(self) -> Fx {
+        let square = self.square();
+        let root = square.isqrt();
+        narrow((root + u64::from(square - root * root > root)) as i64)
+    }
+
+    /// The vector of this direction and the given length. Zero stays zero.
+    pub fn with_length(self, length: Fx) -> Self {
+        self.wide().with_length(bits(length)).narrow()
+    }
+
+    /// The vector of this direction and length 1, or `None` for zero.
+    pub fn unit(self) -> Option<Self> {
+        (self != Self::ZERO).then(|| self.with_length(Fx::ONE))
+    }
+
+    /// The dot product.
+    pub fn dot(self, other: Self) -> Fx {
+        let product = |a, b| i128::from(bits(a) * bits(b));
+        let sum = product(self.x, other.x) + product(self.y, other.y);
+        narrow(divide_long(sum, 1 << Fx::FRAC_NBITS))
+    }
+
+    /// This vector turned a quarter turn counter-clockwise.
+    #[inline]
+    pub fn perpendicular(self) -> Self {
+        Self::new(self.y.saturating_neg(), self.x)
+    }
+
+    /// This vector turned by the angle from the x axis to the unit vector `turn`, which is
+    /// (cos, sin) of that angle.
+    pub fn rotated(self, turn: Self) -> Self {
+        self * turn.x + self.perpendicular() * turn.y
+    }
+
+    /// The squared length in raw bits, which is exact.
+    #[inline]
+    pub(crate) fn square(self) -> u64 {
+        bits(self.x).pow(2) as u64 + bits(self.y).pow(2) as u64
+    }
+
+    #[inline]
+    pub(crate) fn wide(self) -> Wide {
+        Wide::new(bits(self.x), bits(self.y))
+    }
+}
+
+impl Add for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::new(
+            self.x.saturating_add(other.x),
+            self.y.saturating_add(other.y),
+        )
+    }
+}
+
+impl Sub for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::new(
+            self.x.saturating_sub(other.x),
+            self.y.saturating_sub(other.y),
+        )
+    }
+}
+
+impl AddAssign for Vec2 {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Vec2 {
+    #[inline]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+impl Neg for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl Mul<Fx> for Vec2 {
+    type Output = Self;
+    #[inline]
+    fn mul(self, factor: Fx) -> Self {
+        self.wide().scaled(bits(factor), bits(Fx::ONE)).narrow()
+    }
+}
+
+/// A vector of raw bits, with room for products.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Wide {
+    pub x: i64,
+    pub y: i64,
+}
+
+impl Wide {
+    pub const ZERO: Self = Self::new(0, 0);
+
+    #[inline]
+    pub const fn new(x: i64, y: i64) -> Self {
+        Self { x, y }
+    }
+
+    #[inline]
+    pub fn map(self, f: impl Fn(i64) -> i64) -> Self {
+        Self::new(f(self.x), f(self.y))
+    }
+
+    #[inline]
+    pub fn dot(self, other: Self) -> i64 {
+        self.x * other.x + self.y * other.y
+    }
+
+    #[inline]
+    pub fn cross(self, other: Self) -> i64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// The size of the larger part.
+    #[inline]
+    pub fn extent(self) -> i64 {
+        self.x.abs().max(self.y.abs())
+    }
+
+    /// Times `numerator / denominator`.
+    #[inline]
+    pub fn scaled(self, numerator: i64, denominator: i64) -> Self {
+        self.map(|part| divide(part * numerator, denominator))
+    }
+
+    /// How far this velocity carries in `time`.
+    #[inline]
+    pub fn over(self, time: Fraction) -> Self {
+        self.scaled(time.to_bits(), Fraction::ONE.to_bits())
+    }
+
+    /// The part of this vector that lies along `axis`, which is not zero.
+    pub fn along(self, axis: Self) -> Self {
+        let (dot, square) = (i128::from(self.dot(axis)), i128::from(axis.dot(axis)));
+        axis.map(|part| divide_long(i128::from(part) * dot, square))
+    }
+
+    #[inline]
+    pub fn with_length(self, length: i64) -> Self {
+        if self == Self::ZERO {
+            return self;
+        }
+        // Magnify first, so that the root of even the shortest vector has 30 good bits.
+        let shift = self.extent().leading_zeros().saturating_sub(33);
+        let large = self.map(|part| part << shift);
+        let square = large.x.pow(2) as u64 + large.y.pow(2) as u64;
+        large.scaled(length, square.isqrt() as i64)
+    }
+
+    #[inline]
+    pub fn narrow(self) -> Vec2 {
+        Vec2::new(narrow(self.x), narrow(self.y))
+    }
+}
+
+impl Add for Wide {
+    type Output = Self;
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Sub for Wide {
+    type Output = Self;
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y)
+    }
+}
+
+#[inline]
+pub(crate) fn bits(value: Fx) -> i64 {
+    value.to_bits().into()
+}
+
+#[inline]
+pub(crate) fn narrow(bits: i64) -> Fx {
+    Fx::from_bits(bits.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+}
+
+/// The nearest whole quotient. The denominator is positive.
+#[inline]
+pub(crate) fn divide(numerator: i64, denominator: i64) -> i64 {
+    let size = ((numerator.unsigned_abs() + denominator as u64 / 2) / denominator as u64) as i64;
+    if numerator < 0 { -size } else { size }
+}
+
+fn divide_long(numerator: i128, denominator: i128) -> i64 {
+    let size = ((numerator.unsigned_abs() + denominator as u128 / 2) / denominator as u128) as i64;
+    if numerator < 0 { -size } else { size }
+}

@@ -1,0 +1,74 @@
+//! A ship, and what a stick does to it.
+
+use crate::input::axes;
+use crate::math::{Wide, bits};
+use crate::{Fx, Input, Rules, Seat, Vec2};
+
+/// One seat's ship.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Ship {
+    /// The centre.
+    pub at: Vec2,
+    /// The unit vector along which it points.
+    pub facing: Vec2,
+    /// Health by this world's own count of hits.
+    pub health: u16,
+    /// Units a tick at full stick.
+    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    pub speed: Fx,
+    /// Ticks from one shot to the next.
+    pub cooldown: u16,
+    /// Steps that must pass before it can fire again; 0 when it is ready.
+    pub reload: u16,
+}
+
+impl Ship {
+    pub(super) fn new(rules: &Rules, seat: Seat) -> Self {
+        Self {
+            at: rules.spawn(seat),
+            facing: [Vec2::UP, -Vec2::UP][seat],
+            health: rules.health(),
+            speed: rules.ship_speed(),
+            cooldown: rules.cooldown(),
+            reload: 0,
+        }
+    }
+}
+
+/// What a stick does to a ship. Sticks are held for many ticks, so the step keeps the last one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Steering {
+    pub stick: [i8; 2],
+    pub facing: Option<Vec2>,
+    pub push: Vec2,
+}
+
+impl Steering {
+    pub fn new(stick: [i8; 2], speed: Fx) -> Self {
+        let (tilt, full) = (axes(stick), i64::from(Input::FULL));
+        if tilt.dot(tilt) < (full / 10).pow(2) {
+            return Self {
+                stick,
+                ..Self::default()
+            };
+        }
+        let facing = direction(tilt);
+        let push = if tilt.dot(tilt) > full * full {
+            facing * speed
+        } else {
+            tilt.scaled(bits(speed), full).narrow()
+        };
+        Self {
+            stick,
+            facing: Some(facing),
+            push,
+        }
+    }
+}
+
+/// The unit vector along a stick or an aim.
+#[inline]
+pub(super) fn direction(tilt: Wide) -> Vec2 {
+    tilt.with_length(bits(Fx::ONE)).narrow()
+}
