@@ -1,0 +1,111 @@
+//! How the client answers the server.
+
+use carom_sim::Rules;
+
+use super::{Client, Match, Rematch, Role, player::Player, spectator::Spectator};
+use crate::{
+    Failure, PublicKey, Request, Ticket,
+    message::{ToClient, ToServer},
+};
+
+impl Client {
+    /// Makes the request on a new connection: for our seat back, if we have one.
+    pub(super) fn greet(&mut self, key: PublicKey) -> Result<(), Failure> {
+        if self.config.server_key.is_some_and(|pinned| pinned != key) {
+            return Err(Failure::WrongKey);
+        }
+        self.server_key = Some(key);
+        let greeting = match (self.ticket, self.config.request.clone()) {
+            (Some(ticket), _) | (None, Request::Rejoin(ticket)) if ticket.server != key => {
+                return Err(crate::Refusal::UnknownTicket.into());
+            }
+            (Some(ticket), _) | (None, Request::Rejoin(ticket)) => ToServer::Rejoin(ticket.secret),
+            (None, Request::Play { name, room }) => ToServer::Play(name, room),
+            (None, Request::Watch(room)) => ToServer::Watch(room),
+        };
+        self.send(&greeting);
+        Ok(())
+    }
+
+    pub(super) fn read_messages(&mut self) -> Result<(), Failure> {
+        while let Some(connection) = self.line.connection()
+            && let Some(message) = connection.poll_message().map_err(|_| Failure::Protocol)?
+        {
+            self.handle(message)?;
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, message: ToClient) -> Result<(), Failure> {
+        let role = self.current.as_mut().map(|current| &mut current.role);
+        match (message, role) {
+            (ToClient::Refused(refusal), _) => return Err(refusal.into()),
+            (ToClient::Offer, _) => {
+                (self.current, self.ticket) = (None, None);
+                self.send(&ToServer::Ready);
+            }
+            (ToClient::Start(rules, names), _) => self.start(*rules, names),
+            (ToClient::Log(part), role) => match (&mut self.loading, role) {
+                (Some((_, _, log)), _) => part.append_to(log),
+                (None, Some(Role::Spectator(spectator))) => part.append_to(&mut spectator.log),
+                _ => return Err(Failure::Protocol),
+            },
+            (ToClient::Seat(seating), _) => {
+                let (Some((rules, names, log)), Some(connection), Some(server)) =
+                    (self.loading.take(), self.line.connection(), self.server_key)
+                else {
+                    return Err(Failure::Protocol);
+                };
+                let player = Player::new(
+                    self.now,
+                    &rules,
+                    &log,
+                    seating,
+                    self.config.netcode,
+                    connection,
+                );
+                self.current = Some(Match::new(names, Role::Player(Box::new(player))));
+                self.ticket = Some(Ticket {
+                    secret: seating.secret,
+                    server,
+                });
+                self.live = true;
+            }
+            (ToClient::Report(report), Some(Role::Player(player))) => {
+                player.account.hear_rival(report)
+            }
+            (ToClient::Pace(pace), Some(Role::Player(player))) => player.peer.handle_pace(pace),
+            (ToClient::End(verdict), Some(role)) => {
+                let verdict = match role {
+                    Role::Player(player) => player.finish(verdict),
+                    Role::Spectator(spectator) => spectator.finish(verdict),
+                };
+                self.current
+                    .iter_mut()
+                    .for_each(|current| current.verdict = Some(verdict));
+                (self.ticket, self.rematch) = (None, Rematch::Open);
+            }
+            (ToClient::RematchOffered, _) if self.rematch == Rematch::Open => {
+                self.rematch = Rematch::Offered
+            }
+            (ToClient::RematchOffered, _) => {}
+            (ToClient::RivalLeft, _) => self.rematch = Rematch::Unavailable,
+            (ToClient::Report(_) | ToClient::Pace(_) | ToClient::End(_), _) => {
+                return Err(Failure::Protocol);
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, rules: Rules, names: [crate::Name; 2]) {
+        self.live = matches!(self.config.request, Request::Watch(_));
+        if self.live {
+            self.current = Some(Match::new(
+                names,
+                Role::Spectator(Box::new(Spectator::new(&rules))),
+            ));
+        } else {
+            self.loading = Some((rules, names, Default::default()));
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Keys, and the primitives that `snow` runs on.
+
+use std::{fmt, str::FromStr};
+
+use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use rand_chacha::ChaCha20Rng;
+use rand_core::{RngCore, SeedableRng};
+use snow::{
+    Builder, HandshakeState,
+    params::{CipherChoice, DHChoice, HashChoice},
+    resolvers::{CryptoResolver, DefaultResolver},
+    types::{Cipher, Dh, Hash, Random},
+};
+
+use super::{TAG_LEN, VERSIONS};
+
+/// A server's identity. Any 32 random bytes are a key.
+#[derive(Clone)]
+pub struct SecretKey([u8; 32]);
+
+impl SecretKey {
+    /// The key with these bytes.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// The bytes to store.
+    pub fn to_bytes(&self) -> [u8; 32] {
+        self.0
+    }
+
+    /// What clients see, and may pin.
+    pub fn public(&self) -> PublicKey {
+        let mut dh = DefaultResolver
+            .resolve_dh(&DHChoice::Curve25519)
+            .expect("compiled in");
+        dh.set(&self.0);
+        PublicKey(dh.pubkey().try_into().expect("X25519 keys have 32 bytes"))
+    }
+}
+
+/// The public half of a [`SecretKey`], written as 64 hex digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PublicKey(pub [u8; 32]);
+
+/// Text that is not a key or a ticket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {0} hex digits")]
+pub struct HexError(usize);
+
+pub(crate) fn from_hex<const N: usize>(text: &str) -> Result<[u8; N], HexError> {
+    let mut bytes = [0; N];
+    hex::decode_to_slice(text.trim(), &mut bytes).map_err(|_| HexError(2 * N))?;
+    Ok(bytes)
+}
+
+impl FromStr for PublicKey {
+    type Err = HexError;
+    fn from_str(text: &str) -> Result<Self, HexError> {
+        from_hex(text).map(Self)
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// Starts a handshake: the listener's if there is a key, else the dialer's.
+pub(super) fn handshake(key: Option<&SecretKey>, seed: [u8; 32]) -> HandshakeState {
+    let start = || {
+        let pattern = "Noise_NX_25519_AESGCM_SHA256".parse()?;
+        let builder =
+            Builder::with_resolver(pattern, Box::new(Resolver(seed))).prologue(&VERSIONS)?;
+        match key {
+            Some(key) => builder.local_private_key(&key.0)?.build_responder(),
+            None => builder.build_initiator(),
+        }
+    };
+    start().expect("the pattern and its primitives are fixed")
+}
+
+/// `snow`'s own primitives, but for the caller's randomness and a cipher that keeps its key schedule.
+struct Resolver([u8; 32]);
+
+impl CryptoResolver for Resolver {
+    fn resolve_rng(&self) -> Option<Box<dyn Random>> {
+        Some(Box::new(Seeded(ChaCha20Rng::from_seed(self.0))))
+    }
+
+    fn resolve_dh(&self, choice: &DHChoice) -> Option<Box<dyn Dh>> {
+        DefaultResolver.resolve_dh(choice)
+    }
+
+    fn resolve_hash(&self, choice: &HashChoice) -> Option<Box<dyn Hash>> {
+        DefaultResolver.resolve_hash(choice)
+    }
+
+    fn resolve_cipher(&self, _: &CipherChoice) -> Option<Box<dyn Cipher>> {
+        Some(Box::new(AesGcm(Aes256Gcm::new(&[0; 32].into()))))
+    }
+}
+
+struct Seeded(ChaCha20Rng);
+
+impl Random for Seeded {
+    fn try_fill_bytes(&mut self, dest: &mut [u8]) -> Result<(), snow::Error> {
+        self.0.fill_bytes(dest);
+        Ok(())
+    }
+}
+
+/// `snow` expands the AES key again for every message, which is most of a small packet's cost.
+struct AesGcm(Aes256Gcm);
+
+/// Noise's AES-GCM nonce: 32 zero bits, then the counter, big-endian.
+fn nonce(counter: u64) -> [u8; 12] {
+    let mut nonce = [0; 12];
+    nonce[4..].copy_from_slice(&counter.to_be_bytes());
+    nonce
+}
+
+impl Cipher for AesGcm {
+    fn name(&self) -> &'static str {
+        "AESGCM"
+    }
+
+    fn set(&mut self, key: &[u8; 32]) {
+        self.0 = Aes256Gcm::new(key.into());
+    }
+
+    fn encrypt(&self, counter: u64, associated: &[u8], plain: &[u8], out: &mut [u8]) -> usize {
+        let (body, rest) = out.split_at_mut(plain.len());
+        body.copy_from_slice(plain);
+        let tag = self
+            .0
+            .encrypt_inout_detached(&nonce(counter).into(), associated, body.into());
+        rest[..TAG_LEN].copy_from_slice(&tag.expect("far below AES-GCM's size limit"));
+        plain.len() + TAG_LEN
+    }
+
+    fn decrypt(
+        &self,
+        counter: u64,
+        associated: &[u8],
+        sealed: &[u8],
+        out: &mut [u8],
+    ) -> Result<usize, snow::Error> {
+        let (body, tag) = sealed
+            .split_last_chunk::<TAG_LEN>()
+            .ok_or(snow::Error::Decrypt)?;
+        let out = out.get_mut(..body.len()).ok_or(snow::Error::Decrypt)?;
+        out.copy_from_slice(body);
+        self.0
+            .decrypt_inout_detached(&nonce(counter).into(), associated, out.into(), tag.into())
+            .map_err(|_| snow::Error::Decrypt)?;
+        Ok(body.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cipher_gives_the_same_bytes_as_snows_own() {
+        let seal = |resolver: &dyn CryptoResolver| {
+            let mut cipher = resolver.resolve_cipher(&CipherChoice::AESGCM).unwrap();
+            cipher.set(&[7; 32]);
+            let mut out = [0; 21];
+            cipher.encrypt(0x0102_0304_0506, b"header", b"carom", &mut out);
+            out
+        };
+        assert_eq!(seal(&Resolver([0; 32])), seal(&DefaultResolver));
+    }
+}
