@@ -1,0 +1,55 @@
+//! Where datagrams come from and go to.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+/// The way to a client. The core only compares these and hands them back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Address {
+    /// A UDP socket.
+    Udp {
+        /// The client's end.
+        remote: SocketAddr,
+        /// The address that it wrote to, which replies must come from, where that is known.
+        local: Option<IpAddr>,
+    },
+    /// A WebSocket.
+    WebSocket {
+        /// The client's end.
+        ip: IpAddr,
+        /// The shell's number for the socket, never used twice.
+        id: u64,
+    },
+}
+
+impl Address {
+    /// The client's IP address.
+    pub fn ip(self) -> IpAddr {
+        match self {
+            Self::Udp { remote, .. } => remote.ip(),
+            Self::WebSocket { ip, .. } => ip,
+        }
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(remote: SocketAddr) -> Self {
+        Self::Udp {
+            remote,
+            local: None,
+        }
+    }
+}
+
+/// What the limits for one address count by: an IPv4 address, or an IPv6 /64, since one home has a
+/// whole /64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Origin(IpAddr);
+
+impl From<IpAddr> for Origin {
+    fn from(ip: IpAddr) -> Self {
+        Self(match ip.to_canonical() {
+            IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
+            ip => ip,
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Lets strangers in. Until an address has echoed a cookie it costs no memory and no key exchange.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    time::Duration,
+};
+
+use carom_net::wire::{Connection, Hello, LinkId, Listener, Reply};
+
+use crate::{
+    Address, Limits, Metrics,
+    address::Origin,
+    guests::{Guest, GuestId, Guests},
+    limits::{Bucket, HANDSHAKES, HANDSHAKES_PER_ADDRESS, MESSAGE_BYTES, ORIGINS, QUEUED_REPLIES},
+};
+
+#[derive(Default)]
+struct Allowance {
+    connections: usize,
+    handshakes: Bucket,
+}
+
+pub(crate) struct Door {
+    pub listener: Listener,
+    limits: Limits,
+    handshakes: Bucket,
+    origins: HashMap<Origin, Allowance>,
+    accepted: HashMap<Hello, GuestId>,
+    pub replies: VecDeque<(Address, Reply)>,
+}
+
+impl Door {
+    pub fn new(listener: Listener, limits: Limits) -> Self {
+        let (origins, accepted, replies) = Default::default();
+        Self {
+            listener,
+            limits,
+            handshakes: Bucket::default(),
+            origins,
+            accepted,
+            replies,
+        }
+    }
+
+    /// Takes a datagram that belongs to no connection.
+    pub fn knock(
+        &mut self,
+        now: Duration,
+        from: Address,
+        datagram: &[u8],
+        guests: &mut Guests,
+        metrics: &mut Metrics,
+    ) {
+        let reply = match self.listener.screen(now, from, datagram) {
+            None => return metrics.packets_invalid += 1,
+            Some(Err(reply)) => Some(reply),
+            Some(Ok(hello)) => self.admit(now, from, hello, guests, metrics),
+        };
+        reply.into_iter().for_each(|reply| self.reply(from, reply));
+    }
+
+    pub fn reply(&mut self, to: Address, reply: Reply) {
+        if self.replies.len() < QUEUED_REPLIES {
+            self.replies.push_back((to, reply));
+        }
+    }
+
+    fn admit(
+        &mut self,
+        now: Duration,
+        from: Address,
+        hello: Hello,
+        guests: &mut Guests,
+        metrics: &mut Metrics,
+    ) -> Option<Reply> {
+        if let Some(&id) = self.accepted.get(&hello) {
+            // The address may have changed in mid-handshake, or this may be an eavesdropper's copy.
+            return Some(guests[id].handshake.1);
+        }
+        let origin = Origin::from(from.ip());
+        let known = self
+            .origins
+            .get(&origin)
+            .map(|allowance| allowance.connections);
+        if guests.all.len() >= self.limits.connections.min(LinkId::COUNT)
+            || known.unwrap_or(0) >= self.limits.connections_per_address
+            || known.is_none() && self.origins.len() >= ORIGINS
+        {
+            metrics.refusals += 1;
+            return Some(hello.rejection());
+        }
+        // A caller that is dropped here repeats its hello. Neither bucket pays unless both can.
+        let allowance = self.origins.entry(origin).or_default();
+        let mut own = allowance.handshakes;
+        if !(own.take(now, HANDSHAKES_PER_ADDRESS) && self.handshakes.take(now, HANDSHAKES)) {
+            metrics.rate_limited += 1;
+            return None;
+        }
+        allowance.handshakes = own;
+        metrics.handshakes += 1;
+        let (link, welcome) = self
+            .listener
+            .accept(hello, LinkId::new(guests.all.vacant_key()))?;
+        allowance.connections += 1;
+        let guest = Guest::new(
+            now,
+            Connection::new(now, link, MESSAGE_BYTES),
+            from,
+            (hello, welcome),
+        );
+        self.accepted.insert(hello, guests.all.insert(guest));
+        Some(welcome)
+    }
+
+    /// Forgets a guest that has been removed.
+    pub fn see_out(&mut self, guest: &Guest) {
+        self.accepted.remove(&guest.handshake.0);
+        self.origins
+            .entry(guest.origin)
+            .and_modify(|allowance| allowance.connections -= 1);
+    }
+
+    /// Forgets the addresses that have nothing open and owe nothing.
+    pub fn tidy(&mut self, now: Duration) {
+        self.origins
+            .retain(|_, allowance| allowance.connections > 0 || !allowance.handshakes.is_full(now));
+    }
+}

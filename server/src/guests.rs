@@ -1,0 +1,142 @@
+//! The open connections, and what each is doing.
+
+use std::{
+    collections::VecDeque,
+    ops::{Index, IndexMut},
+    time::Duration,
+};
+
+use carom_net::{
+    Name, Refusal, Room,
+    wire::{Connection, Hello, Reply, ToClient},
+};
+use carom_sim::Seat;
+use slab::Slab;
+
+use crate::{Address, address::Origin, limits::Bucket, matches::MatchId};
+
+/// An index into [`Guests`], which is also the link's id.
+pub(crate) type GuestId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Has made no request yet.
+    New,
+    /// Waits for a rival in its room.
+    Waiting,
+    /// Has a rival, and both are being asked whether they are still there.
+    Offered { rival: GuestId, ready: bool },
+    /// Holds a seat.
+    Playing(MatchId, Seat),
+    /// Waits for a match in its room.
+    Looking,
+    /// Has been sent this many ticks of a match.
+    Watching { of: MatchId, sent: u32 },
+    /// Stays only to hear why. Whatever it sends is dropped.
+    Refused,
+    /// Stays only to be told goodbye.
+    Closed,
+}
+
+pub(crate) struct Guest {
+    pub connection: Connection,
+    pub address: Address,
+    pub role: Role,
+    pub packets: Bucket,
+    /// Whether it is in the queue of those that may have a packet to send.
+    awake: bool,
+    /// When it took its role.
+    pub since: Duration,
+    /// None for the public queue.
+    pub room: Option<Room>,
+    /// None until it plays.
+    pub name: Option<Name>,
+    /// The seat that it will have if its offer is taken up.
+    pub seat: Seat,
+    /// The number of the last match that it watched, or 0.
+    pub seen: u64,
+    /// Where it first came from, which it counts against wherever it moves.
+    pub origin: Origin,
+    /// Kept in case the welcome was lost, and the hello comes again.
+    pub handshake: Box<(Hello, Reply)>,
+}
+
+impl Guest {
+    pub fn new(
+        now: Duration,
+        connection: Connection,
+        address: Address,
+        handshake: (Hello, Reply),
+    ) -> Self {
+        Self {
+            connection,
+            address,
+            role: Role::New,
+            packets: Bucket::default(),
+            awake: false,
+            since: now,
+            room: None,
+            name: None,
+            seat: Seat::Zero,
+            seen: 0,
+            origin: address.ip().into(),
+            handshake: Box::new(handshake),
+        }
+    }
+
+    pub fn assume(&mut self, now: Duration, role: Role) {
+        (self.role, self.since) = (role, now);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Guests {
+    pub all: Slab<Guest>,
+    awake: VecDeque<GuestId>,
+}
+
+impl Guests {
+    /// Notes that a guest may have a packet to send.
+    #[inline]
+    pub fn wake(&mut self, id: GuestId) {
+        if !std::mem::replace(&mut self.all[id].awake, true) {
+            self.awake.push_back(id);
+        }
+    }
+
+    /// Takes the next guest that may have a packet to send.
+    #[inline]
+    pub fn next_awake(&mut self) -> Option<GuestId> {
+        loop {
+            let id = self.awake.pop_front()?;
+            if let Some(guest) = self.all.get_mut(id) {
+                guest.awake = false;
+                return Some(id);
+            }
+        }
+    }
+
+    pub fn send(&mut self, id: GuestId, message: &ToClient) {
+        self.all[id].connection.send(message);
+        self.wake(id);
+    }
+
+    /// Turns away a guest that no room or match refers to any more.
+    pub fn refuse(&mut self, now: Duration, id: GuestId, refusal: Refusal) {
+        self.send(id, &ToClient::Refused(refusal));
+        self.all[id].assume(now, Role::Refused);
+    }
+}
+
+impl Index<GuestId> for Guests {
+    type Output = Guest;
+    fn index(&self, id: GuestId) -> &Guest {
+        &self.all[id]
+    }
+}
+
+impl IndexMut<GuestId> for Guests {
+    fn index_mut(&mut self, id: GuestId) -> &mut Guest {
+        &mut self.all[id]
+    }
+}

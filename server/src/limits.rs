@@ -1,0 +1,122 @@
+//! Every size, rate and wait that the core enforces. `docs/hosting.md` lists them.
+
+use std::time::Duration;
+
+/// The limits that a host may want to change. An address is an IPv4 address or an IPv6 /64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Connections in all.
+    pub connections: usize,
+    /// Connections from one address.
+    pub connections_per_address: usize,
+    /// Matches, counting those that have just ended.
+    pub matches: usize,
+    /// Spectators in all.
+    pub spectators: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            connections: 16_384,
+            connections_per_address: 512,
+            matches: 4096,
+            spectators: 4096,
+        }
+    }
+}
+
+/// Key exchanges for the whole server: about a tenth of a core.
+pub(crate) const HANDSHAKES: Rate = Rate {
+    per_second: 1000,
+    burst: 100,
+};
+/// Key exchanges for one address. Each connection makes one request, so this also bounds guesses
+/// at room codes and tickets.
+pub(crate) const HANDSHAKES_PER_ADDRESS: Rate = Rate {
+    per_second: 20,
+    burst: 512,
+};
+/// Packets on one connection. Play takes 60 a second, and a stalled TCP link delivers in bursts.
+pub(crate) const PACKETS: Rate = Rate {
+    per_second: 400,
+    burst: 2000,
+};
+/// Addresses remembered at once.
+pub(crate) const ORIGINS: usize = 1 << 16;
+/// Replies to strangers that may wait to be sent.
+pub(crate) const QUEUED_REPLIES: usize = 4096;
+/// The longest message from a client, and the most bytes buffered for one.
+pub(crate) const MESSAGE_BYTES: usize = 4096;
+
+/// How often waits are checked, and repeats sent.
+pub(crate) const SWEEP: Duration = Duration::from_millis(20);
+/// For a new connection to make its request, and for a refused one to hear why.
+pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);
+/// For both players to say that they are still there.
+pub(crate) const READY_WAIT: Duration = Duration::from_secs(3);
+/// For a rival, a match to watch or a rematch.
+pub(crate) const LOBBY_WAIT: Duration = Duration::from_secs(600);
+/// Silence that ends a connection, unless it holds a seat in a running match.
+pub(crate) const SILENCE: Duration = Duration::from_secs(15);
+/// From pairing to the first tick.
+pub(crate) const COUNTDOWN: Duration = Duration::from_secs(3);
+/// For the last reports, once the rules have decided a match.
+pub(crate) const LAST_REPORTS_WAIT: Duration = Duration::from_secs(5);
+/// How long a result is kept for a player who has not heard it.
+pub(crate) const RESULT_KEPT: Duration = Duration::from_secs(120);
+
+/// A steady rate, and how much may be saved up.
+#[derive(Clone, Copy)]
+pub(crate) struct Rate {
+    pub per_second: u32,
+    pub burst: u32,
+}
+
+/// A token bucket, kept as the time in microseconds at which it will be full again.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bucket(u64);
+
+impl Bucket {
+    /// Takes a token if there is one.
+    #[inline]
+    pub fn take(&mut self, now: Duration, rate: Rate) -> bool {
+        let (now, cost) = (
+            now.as_micros() as u64,
+            1_000_000 / u64::from(rate.per_second),
+        );
+        let full_at = self.0.max(now) + cost;
+        let allowed = full_at - now <= cost * u64::from(rate.burst);
+        if allowed {
+            self.0 = full_at;
+        }
+        allowed
+    }
+
+    /// Whether it is as good as new, and so may be forgotten.
+    pub fn is_full(self, now: Duration) -> bool {
+        self.0 <= now.as_micros() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bucket_gives_its_burst_and_then_its_rate() {
+        let (mut bucket, rate) = (
+            Bucket::default(),
+            Rate {
+                per_second: 10,
+                burst: 25,
+            },
+        );
+        let mut taken = |seconds| {
+            (0..100)
+                .filter(|_| bucket.take(Duration::from_secs(seconds), rate))
+                .count()
+        };
+        assert_eq!([taken(0), taken(1), taken(60)], [25, 10, 25]);
+    }
+}

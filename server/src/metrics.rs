@@ -1,0 +1,38 @@
+//! What the core counts.
+
+/// Gauges, as of the call, and counters, since the start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Metrics {
+    /// Gauge: open connections.
+    pub connections: u64,
+    /// Gauge: matches being played.
+    pub matches_running: u64,
+    /// Gauge: matches in memory, with those that have just ended.
+    pub matches_held: u64,
+    /// Gauge: spectators.
+    pub spectators: u64,
+    /// Datagrams handed to the core.
+    pub packets_received: u64,
+    /// Datagrams that it gave out.
+    pub packets_sent: u64,
+    /// Datagrams that were malformed, forged or repeated.
+    pub packets_invalid: u64,
+    /// Packets and handshakes dropped for coming too fast.
+    pub rate_limited: u64,
+    /// Key exchanges run.
+    pub handshakes: u64,
+    /// Handshakes and requests turned away.
+    pub refusals: u64,
+    /// Matches begun.
+    pub matches_started: u64,
+    /// Matches ended by a knockout or the time limit.
+    pub matches_decided: u64,
+    /// Matches lost by leaving or pausing.
+    pub timeouts: u64,
+    /// Matches lost by a foul.
+    pub fouls: u64,
+    /// Matches with no result.
+    pub abandoned: u64,
+    /// Seats taken back with a ticket.
+    pub rejoins: u64,
+}

@@ -1,0 +1,129 @@
+//! The real server and clients, on the virtual network.
+
+mod endings;
+mod lobby;
+mod netcode;
+mod puppet;
+mod referee;
+mod rejoin;
+mod safety;
+mod spectators;
+
+use std::time::Duration;
+
+use carom_net::{Client, ClientConfig, Name, Request, Session, Status, Verdict, netem::Profile};
+use carom_server::{
+    Config,
+    testkit::{Handle, Lab},
+};
+use carom_sim::{Input, Micro, Rules, RulesSpec};
+
+fn seconds(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+fn millis(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+fn delayed(one_way_ms: u64) -> Profile {
+    Profile {
+        delay: millis(one_way_ms),
+        ..Profile::PERFECT
+    }
+}
+
+fn rules(change: impl FnOnce(&mut RulesSpec)) -> Rules {
+    let mut spec = Rules::classic().spec().clone();
+    change(&mut spec);
+    Rules::new(spec).unwrap()
+}
+
+/// A lab whose matches have hits, but last exactly this long.
+fn lab_lasting(seconds: i32, seed: u64) -> Lab {
+    let rules =
+        rules(|spec| (spec.ship.health, spec.r#match.time_limit) = (10_000, Micro::whole(seconds)));
+    Lab::new(
+        Config {
+            rules,
+            keep_replays: true,
+            ..Config::default()
+        },
+        seed,
+    )
+}
+
+fn play(name: &str, room: Option<&str>) -> ClientConfig {
+    ClientConfig::new(Request::Play {
+        name: Name::lossy(name),
+        room: room.map(|room| room.parse().unwrap()),
+    })
+}
+
+/// Runs until a client is waiting, which fixes the order of arrival.
+fn settle(lab: &mut Lab, client: Handle) {
+    assert!(lab.run_until(seconds(10), |lab| lab[client].status() == Status::Waiting));
+    lab.run(seconds(1));
+}
+
+/// Two bots in the room "arena", in seats 0 and 1, at their first tick.
+fn pair(lab: &mut Lab, link: Profile) -> [Handle; 2] {
+    let first = lab.add_bot(play("Red", Some("arena")), link);
+    settle(lab, first);
+    let second = lab.add_bot(play("Blue", Some("arena")), link);
+    assert!(lab.run_until(seconds(30), |lab| tick(&lab[first]) > 0
+        && tick(&lab[second]) > 0));
+    let mut players = [first, second];
+    players.sort_by_key(|&player| lab[player].view().unwrap().seat);
+    players
+}
+
+/// A client whose input is a function of how many it has given.
+fn scripted(
+    lab: &mut Lab,
+    config: ClientConfig,
+    link: Profile,
+    script: fn(u32) -> Input,
+) -> Handle {
+    let (client, mut given) = (Client::new(config, lab.seed()), 0);
+    lab.add(client, link, move |client, now| {
+        client.advance(now, &mut |_, _| {
+            given += 1;
+            script(given - 1)
+        });
+    })
+}
+
+/// An input that changes on every tick.
+fn restless(count: u32) -> Input {
+    let bits = count
+        .wrapping_add(1)
+        .wrapping_mul(0x9e37_79b9)
+        .to_be_bytes();
+    Input {
+        stick: [bits[0] as i8, bits[1] as i8],
+        fire: bits[2] < 20,
+        aim: [0; 2],
+    }
+}
+
+fn tick(client: &Client) -> u32 {
+    client.view().map_or(0, |view| view.world.tick())
+}
+
+fn is_over(client: &Client) -> bool {
+    matches!(client.status(), Status::Ended(_) | Status::Failed(_))
+}
+
+/// Runs until all these clients have a result, which must be the same.
+#[track_caller]
+fn verdict(lab: &mut Lab, clients: &[Handle]) -> Verdict {
+    lab.run_until(seconds(4000), |lab| {
+        clients.iter().all(|&client| is_over(&lab[client]))
+    });
+    let statuses: Vec<_> = clients.iter().map(|&client| lab[client].status()).collect();
+    match statuses[0] {
+        Status::Ended(verdict) if statuses.iter().all(|&status| status == statuses[0]) => verdict,
+        _ => panic!("no common result: {statuses:#?}"),
+    }
+}

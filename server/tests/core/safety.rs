@@ -1,0 +1,244 @@
+//! Strangers, garbage and limits.
+
+use std::net::SocketAddr;
+
+use carom_net::{Endpoint, Failure, PublicKey, Reason, Refusal, wire::Dialer};
+use carom_server::{Address, Limits, Server};
+
+use crate::{puppet::Puppet, *};
+
+fn stranger(host: u16) -> Address {
+    SocketAddr::from(([127, 200, (host >> 8) as u8, host as u8], 9)).into()
+}
+
+/// Bytes of every length up to well past a datagram, with each kind of first byte.
+fn garbage(lab: &mut Lab) -> Vec<Vec<u8>> {
+    let starts = [
+        &[][..],
+        &[0x80, 1, 1],
+        &[0x81],
+        &[0x82],
+        &[0x83],
+        &[0xc0, 0, 0],
+        &[0xc0, 0, 1],
+        &[0xff; 3],
+    ];
+    let lengths = (0..130).chain([1199, 1200, 1201, 65_000]);
+    let noise: Vec<u8> = std::iter::repeat_with(|| lab.seed())
+        .flatten()
+        .take(66_000)
+        .collect();
+    let each = |len| {
+        starts.map(|start| {
+            start
+                .iter()
+                .chain(&noise[len % 999..])
+                .take(len)
+                .copied()
+                .collect()
+        })
+    };
+    lengths.flat_map(each).collect()
+}
+
+#[test]
+fn garbage_and_oversized_datagrams_change_nothing_in_client_or_server() {
+    let results = [false, true].map(|disturbed| {
+        let mut lab = lab_lasting(10, 1);
+        let players = pair(&mut lab, Profile::LAN);
+        lab.run(seconds(2));
+        let (now, from) = (lab.now(), lab.host(players[0]).address);
+        for datagram in garbage(&mut lab).iter().filter(|_| disturbed) {
+            lab[players[0]].handle_datagram(now, datagram);
+            lab.server.handle_datagram(now, stranger(0), datagram);
+            // The answer to a hello would use up the pipe's luck, and so change the match.
+            if datagram.first() != Some(&0x80) {
+                lab.server.handle_datagram(now, from, datagram);
+            }
+        }
+        assert_eq!(lab.server.metrics().connections, 2);
+        (
+            verdict(&mut lab, &players),
+            players.map(|player| lab[player].stats()),
+        )
+    });
+    assert_eq!(results[0], results[1]);
+}
+
+#[test]
+fn an_unproven_address_costs_no_memory_or_key_exchange_and_gets_no_more_than_it_sent() {
+    let mut lab = lab_lasting(10, 1);
+    let mut datagrams = garbage(&mut lab);
+    datagrams.push(
+        Dialer::new([1; 32])
+            .poll_transmit(Duration::ZERO)
+            .unwrap()
+            .to_vec(),
+    );
+    let mut replies = 0;
+    for (host, datagram) in datagrams.iter().enumerate() {
+        lab.server
+            .handle_datagram(seconds(1), stranger(host as u16), datagram);
+        let mut sent = 0;
+        while let Some((_, reply)) = lab.server.poll_transmit(seconds(1)) {
+            (sent, replies) = (sent + reply.len(), replies + 1);
+        }
+        assert!(sent <= datagram.len());
+    }
+    let metrics = lab.server.metrics();
+    assert!(replies > 0 && metrics.connections == 0 && metrics.handshakes == 0);
+}
+
+/// Runs a handshake, and gives its outcome if the server answers.
+fn dial(
+    server: &mut Server,
+    now: Duration,
+    from: Address,
+    seed: u16,
+) -> Option<Result<(), Failure>> {
+    let mut dialer = Dialer::new(std::array::from_fn(|index| (seed >> (index % 2 * 8)) as u8));
+    loop {
+        server.handle_datagram(now, from, dialer.poll_transmit(now)?);
+        match dialer.handle(server.poll_transmit(now)?.1) {
+            Ok(None) => {}
+            outcome => return Some(outcome.map(drop)),
+        }
+    }
+}
+
+#[test]
+fn connections_are_limited_overall_and_for_one_address_and_a_full_server_says_so() {
+    let limits = Limits {
+        connections: 5,
+        connections_per_address: 3,
+        ..Limits::default()
+    };
+    let mut server = Server::new(
+        Config {
+            limits,
+            ..Config::default()
+        },
+        [1; 32],
+    );
+    let (open, full) = (Some(Ok(())), Some(Err(Failure::Refused(Refusal::Full))));
+    let hosts = [1, 1, 1, 1, 2, 3, 4].into_iter().zip(0..);
+    let outcomes: Vec<_> = hosts
+        .map(|(host, seed)| dial(&mut server, seconds(1), stranger(host), seed))
+        .collect();
+    assert_eq!(outcomes, [open, open, open, full, open, open, full]);
+
+    // They never made a request, so their places come free.
+    [7, 8]
+        .into_iter()
+        .for_each(|now| server.handle_timeout(seconds(now)));
+    assert_eq!(dial(&mut server, seconds(8), stranger(1), 99), open);
+}
+
+#[test]
+fn one_address_can_try_only_twenty_rooms_a_second() {
+    let limits = Limits {
+        connections_per_address: usize::MAX,
+        ..Limits::default()
+    };
+    let mut server = Server::new(
+        Config {
+            limits,
+            ..Config::default()
+        },
+        [1; 32],
+    );
+    let opened = (0..1000)
+        .filter(|&try_| dial(&mut server, millis(2) * try_.into(), stranger(1), try_).is_some());
+    assert!(
+        (540..=552).contains(&opened.count()),
+        "a burst of 512, and 40 in two seconds"
+    );
+    assert_eq!(
+        dial(&mut server, seconds(2), stranger(2), 1000),
+        Some(Ok(()))
+    );
+}
+
+#[test]
+fn matches_and_spectators_are_limited() {
+    let limits = Limits {
+        matches: 1,
+        spectators: 1,
+        ..Limits::default()
+    };
+    let mut lab = Lab::new(
+        Config {
+            limits,
+            ..Config::default()
+        },
+        1,
+    );
+    pair(&mut lab, Profile::LAN);
+    let watch = ClientConfig::new(Request::Watch("arena".parse().unwrap()));
+    let clients = [watch.clone(), watch, play("third", None)].map(|config| {
+        lab.run(millis(100));
+        lab.add_bot(config, Profile::LAN)
+    });
+    lab.run(seconds(1));
+    let full = Status::Failed(Refusal::Full.into());
+    assert_eq!(
+        clients.map(|client| lab[client].status()),
+        [Status::Playing, full, full]
+    );
+}
+
+#[test]
+fn packets_past_the_rate_are_dropped() {
+    let mut lab = lab_lasting(10, 1);
+    let puppet = Puppet::add(&mut lab);
+    lab.run(seconds(1));
+    let (now, from) = (lab.now(), lab.host(puppet).address);
+    for _ in 0..3000 {
+        let packet = lab[puppet]
+            .line
+            .poll_transmit(now, carom_net::wire::Urgency::Now, |_| {})
+            .unwrap()
+            .to_vec();
+        lab.server.handle_datagram(now, from, &packet);
+    }
+    assert_eq!(lab.server.metrics().rate_limited, 1000);
+}
+
+#[test]
+fn a_player_who_sends_a_malformed_message_is_cut_off_and_loses() {
+    let mut lab = lab_lasting(60, 1);
+    let (honest, puppet) = (
+        lab.add_bot(play("honest", Some("arena")), Profile::LAN),
+        Puppet::add(&mut lab),
+    );
+    lab.run(seconds(5));
+    lab[puppet]
+        .line
+        .connection()
+        .unwrap()
+        .send(&(0u8, u64::MAX));
+    let verdict = verdict(&mut lab, &[honest]);
+    assert_eq!(
+        (verdict.reason, verdict.winner),
+        (Reason::Timeout, Some(lab[puppet].seat.other()))
+    );
+}
+
+#[test]
+fn a_pinned_key_admits_only_its_server() {
+    let mut lab = lab_lasting(10, 1);
+    let clients = [lab.server.public_key(), PublicKey([9; 32])].map(|key| {
+        lab.add_bot(
+            ClientConfig {
+                server_key: Some(key),
+                ..play("wary", None)
+            },
+            Profile::LAN,
+        )
+    });
+    lab.run(seconds(1));
+    assert_eq!(
+        clients.map(|client| lab[client].status()),
+        [Status::Waiting, Status::Failed(Failure::WrongKey)]
+    );
+}
