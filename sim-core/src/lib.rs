@@ -20,6 +20,7 @@
 //! - [`Rules`] describe a match, and a [`World`] plays it one [`step`](World::step) at a time.
 //! - A [`Ledger`] counts a hit only when both sides report it.
 //! - A [`Bot`] plays a seat.
+//! - [`check_determinism`] tests a game of your own that wraps the step.
 //!
 //! `World`, `Ledger` and Carom's netcode have exactly two [`Seat`]s. A game with more players
 //! builds on the pieces beneath them, which know no seats: [`Vec2`], [`Circle`], [`Arena`] and
@@ -50,6 +51,7 @@ mod float;
 mod input;
 mod ledger;
 mod math;
+mod rewind;
 mod rules;
 mod score;
 mod seat;
@@ -64,6 +66,7 @@ pub use input::Input;
 pub use ledger::HeapLedger;
 pub use ledger::{Claim, Entry, Ledger, LedgerFull};
 pub use math::{Fraction, Fx, Vec2};
+pub use rewind::{Divergence, check_determinism};
 #[cfg(feature = "toml")]
 pub use rules::RulesFileError;
 pub use rules::{

@@ -80,6 +80,40 @@ impl Arena {
             .narrow()
     }
 
+    /// The nearest clear place to `circle` among those straight out from a wall, and `home`.
+    pub(crate) fn clear_place_near(&self, circle: Circle, home: Vec2) -> Vec2 {
+        let (all, home) = (self.everything(circle), home.wide());
+        let (at, radius) = (all.confine(circle.at.wide()), all.radius);
+        if all.is_clear(at) {
+            return at.narrow();
+        }
+        let exits = |wall: &Rect| {
+            let (min, max, offset) = (wall.min.wide(), wall.max.wide(), wall.offset_to(at));
+            [
+                Wide::new(min.x - radius, at.y),
+                Wide::new(max.x + radius, at.y),
+                Wide::new(at.x, min.y - radius),
+                Wide::new(at.x, max.y + radius),
+                at - offset + offset.with_length(radius + 1),
+            ]
+        };
+        let distance = |a: Wide, b: Wide| (a - b).dot(a - b);
+        let places = all
+            .walls()
+            .flat_map(exits)
+            .filter(|&place| all.is_clear(place))
+            .chain([home]);
+        // The later keys settle ties the same way whatever the order of the walls.
+        let rank = |&place: &Wide| {
+            (
+                distance(place, at),
+                distance(place, home),
+                (place - at).cross(home - at),
+            )
+        };
+        places.min_by_key(rank).unwrap_or(home).narrow()
+    }
+
     /// The walls that `circle` could touch by travelling `distance` raw bits on any course.
     #[inline]
     pub(crate) fn around(&self, circle: Circle, distance: i64) -> Surroundings<'_> {
@@ -158,6 +192,16 @@ impl Surroundings<'_> {
     #[inline]
     pub(super) fn limit(&self) -> Wide {
         self.arena.half_size.wide().map(|half| half - self.radius)
+    }
+
+    /// The nearest point to `at` that is within the edges.
+    #[inline]
+    pub(super) fn confine(&self, at: Wide) -> Wide {
+        let limit = self.limit();
+        Wide::new(
+            at.x.min(limit.x).max(-limit.x),
+            at.y.min(limit.y).max(-limit.y),
+        )
     }
 
     #[inline]

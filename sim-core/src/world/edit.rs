@@ -48,6 +48,17 @@ impl<S: Storage> World<S> {
         Ok(())
     }
 
+    /// Puts a ship at `at`, or else just outside whatever is in the way, and says where. If there
+    /// is no room straight out from any wall, the ship stays where it is.
+    pub fn place_ship_near(&mut self, seat: Seat, at: Vec2) -> Vec2 {
+        let (ship, radius) = (&mut self.state.ships[seat], self.rules.ship_radius());
+        ship.at = self
+            .rules
+            .arena()
+            .clear_place_near(Circle { at, radius }, ship.at);
+        ship.at
+    }
+
     /// Points a ship along `direction`, which may have any length but zero.
     pub fn face_ship(&mut self, seat: Seat, direction: Vec2) -> Result<(), EditError> {
         self.state.ships[seat].facing = direction.unit().ok_or(EditError::NoDirection)?;

@@ -147,6 +147,15 @@ impl<S: Storage> World<S> {
         self.bullets.of(seat)
     }
 
+    /// At most `count` of a seat's bullets, spread evenly over its list.
+    pub(crate) fn sample_bullets(&self, seat: Seat, count: usize) -> impl Iterator<Item = Bullet> {
+        let len = self.bullets.len[seat];
+        (0..len)
+            .rev()
+            .step_by(len.div_ceil(count).max(1))
+            .map(move |slot| self.bullets.get(seat, slot))
+    }
+
     /// How many bullets are live.
     #[inline]
     pub fn live_bullets(&self) -> usize {

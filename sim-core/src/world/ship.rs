@@ -34,6 +34,12 @@ impl Ship {
             reload: 0,
         }
     }
+
+    /// How far `stick` pushes it in one tick. [`Arena::slide`](crate::Arena::slide) then gives
+    /// where it ends.
+    pub fn push(&self, stick: [i8; 2]) -> Vec2 {
+        Steering::new(stick, self.speed).push
+    }
 }
 
 /// What a stick does to a ship. Sticks are held for many ticks, so the step keeps the last one.
