@@ -146,30 +146,12 @@ fn check(rules: Rules, sides: [Side; 2], luck: u64) -> Result<(), TestCaseError>
     let mut seen = [Vec::new(), Vec::new()];
     lab.run_until(Duration::from_secs(600), |lab| {
         for (seen, player) in seen.iter_mut().zip(players) {
-            let fresh = lab[player]
-                .confirmed_states()
-                .rev()
-                .take_while(|world| world.tick() as usize >= seen.len());
-            let fresh: Vec<_> = fresh
-                .map(|world| (world.tick(), world.checksum()))
-                .collect();
-            // A rejoin may take back ticks whose inputs never reached the server.
-            seen.truncate(
-                lab[player]
-                    .confirmed_states()
-                    .next_back()
-                    .map_or(0, |world| world.tick() as usize + 1),
-            );
-            seen.extend(fresh.into_iter().rev());
-            if lab[player].status() == Status::Reconnecting {
-                seen.truncate(
-                    seen.len().min(
-                        lab[player]
-                            .confirmed_states()
-                            .next()
-                            .map_or(0, |world| world.tick() as usize),
-                    ),
-                );
+            let states = lab[player].confirmed_states().rev().map(|world| (world.tick() as usize, world.checksum()));
+            let fresh: Vec<_> = states.take_while(|state| seen.get(state.0) != Some(state)).collect();
+            // A rejoin takes back the ticks whose inputs never reached the server.
+            for state in fresh.into_iter().rev() {
+                seen.truncate(state.0);
+                seen.push(state);
             }
         }
         players
@@ -186,7 +168,7 @@ fn check(rules: Rules, sides: [Side; 2], luck: u64) -> Result<(), TestCaseError>
     let mut truth = vec![(0, world.checksum())];
     for (&a, &b) in replay.inputs[0].iter().zip(&replay.inputs[1]) {
         world.step_plain([a, b], |_| {});
-        truth.push((world.tick(), world.checksum()));
+        truth.push((world.tick() as usize, world.checksum()));
     }
     prop_assert!(
         !matches!(replay.verdict.reason, Reason::Foul(_) | Reason::Abandoned),
@@ -225,9 +207,6 @@ fn two_clients_agree_on_every_confirmed_tick() {
     if let Err(failure) = prop::test_runner::TestRunner::new(config)
         .run(&cases, |(rules, sides, luck)| check(rules, sides, luck))
     {
-        panic!(
-            "{failure}\nrepeat it with PROPTEST_RNG_SEED={}",
-            seed.to_string().trim_start_matches("u64-")
-        );
+        panic!("{failure}\nrepeat it with PROPTEST_RNG_SEED={}", seed.to_string().trim_start_matches("u64-"));
     }
 }

@@ -133,10 +133,7 @@ fn a_made_up_ticket_is_refused() {
 #[test]
 fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
     let mut reasons = Vec::new();
-    for (link, seed) in Profile::NAMED
-        .into_iter()
-        .flat_map(|(_, link)| (0..12u64).map(move |seed| (link, seed)))
-    {
+    for (seed, (_, link)) in (0..120).zip(Profile::NAMED.into_iter().cycle()) {
         let mut lab = Lab::new(Config::default(), seed);
         let mut players = pair(&mut lab, link);
         for _ in 0..4 {
@@ -144,7 +141,7 @@ fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
             lab.run(millis(wait * 30));
             let (seat, outage) = (
                 seat as usize % 2,
-                lab.now()..lab.now() + millis(length * 130),
+                lab.now()..lab.now() + millis(length * 136),
             );
             match kind % 4 {
                 0 => lab.host(players[seat]).cut(outage.clone()),
@@ -171,6 +168,6 @@ fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
     assert!(
         [Reason::Knockout, Reason::Timeout, Reason::Abandoned]
             .iter()
-            .all(|reason| reasons.contains(reason))
+            .all(|reason| reasons.contains(reason)), "{reasons:?}"
     );
 }

@@ -68,13 +68,11 @@ fn a_spectator_stays_for_the_rematch() {
     let mut lab = lab_lasting(5, 1);
     let players = pair(&mut lab, Profile::LAN);
     let spectator = watch(&mut lab, Profile::LAN);
-    let first = verdict(&mut lab, &[players[0], players[1], spectator]);
+    verdict(&mut lab, &[players[0], players[1], spectator]);
     players
         .into_iter()
         .for_each(|player| lab[player].ask_rematch());
     lab.run(seconds(1));
-    assert_ne!(
-        verdict(&mut lab, &[players[0], players[1], spectator]),
-        first
-    );
+    assert_eq!(tick(&lab[spectator]), 0);
+    verdict(&mut lab, &[players[0], players[1], spectator]);
 }
