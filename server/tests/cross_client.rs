@@ -146,8 +146,13 @@ fn check(rules: Rules, sides: [Side; 2], luck: u64) -> Result<(), TestCaseError>
     let mut seen = [Vec::new(), Vec::new()];
     lab.run_until(Duration::from_secs(600), |lab| {
         for (seen, player) in seen.iter_mut().zip(players) {
-            let states = lab[player].confirmed_states().rev().map(|world| (world.tick() as usize, world.checksum()));
-            let fresh: Vec<_> = states.take_while(|state| seen.get(state.0) != Some(state)).collect();
+            let states = lab[player]
+                .confirmed_states()
+                .rev()
+                .map(|world| (world.tick() as usize, world.checksum()));
+            let fresh: Vec<_> = states
+                .take_while(|state| seen.get(state.0) != Some(state))
+                .collect();
             // A rejoin takes back the ticks whose inputs never reached the server.
             for state in fresh.into_iter().rev() {
                 seen.truncate(state.0);
@@ -207,6 +212,9 @@ fn two_clients_agree_on_every_confirmed_tick() {
     if let Err(failure) = prop::test_runner::TestRunner::new(config)
         .run(&cases, |(rules, sides, luck)| check(rules, sides, luck))
     {
-        panic!("{failure}\nrepeat it with PROPTEST_RNG_SEED={}", seed.to_string().trim_start_matches("u64-"));
+        panic!(
+            "{failure}\nrepeat it with PROPTEST_RNG_SEED={}",
+            seed.to_string().trim_start_matches("u64-")
+        );
     }
 }

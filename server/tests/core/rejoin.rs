@@ -168,6 +168,7 @@ fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
     assert!(
         [Reason::Knockout, Reason::Timeout, Reason::Abandoned]
             .iter()
-            .all(|reason| reasons.contains(reason)), "{reasons:?}"
+            .all(|reason| reasons.contains(reason)),
+        "{reasons:?}"
     );
 }
