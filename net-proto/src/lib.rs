@@ -6,6 +6,7 @@
 //! | play or watch at a Carom server | [`Client`], driven as a [`Session`] |
 //! | play any [`Game`] between two machines, with no server | [`Direct`] |
 //! | add rollback to any [`Game`] over your own transport | [`Peer`] |
+//! | play the JSON dialect of the original game | [`json`] |
 //! | store and re-run a match | [`Replay`] |
 //! | test under delay, loss and outages | [`netem`] |
 //!
@@ -20,6 +21,7 @@ mod desync;
 mod difference;
 mod direct;
 pub mod file;
+pub mod json;
 mod line;
 mod link;
 mod message;

@@ -97,6 +97,15 @@ pub enum Failure {
     /// The server said no.
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// The JSON dialect's relay found nobody to play.
+    #[error("no rival came within the relay's five seconds")]
+    Unmatched,
+    /// The rival's inputs stopped. The JSON dialect has no referee to award the match.
+    #[error("lost the connection to the rival")]
+    RivalLost,
+    /// The rival is not playing the same game, and the JSON dialect cannot carry rules.
+    #[error("the rival has other rules or another version of Carom")]
+    OtherGame,
     /// [`Session::leave`] was called.
     #[error("left before the result")]
     Left,

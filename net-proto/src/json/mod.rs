@@ -1,0 +1,20 @@
+//! The JSON dialect of the article that Carom comes from. `docs/json-protocol.md` describes it.
+//!
+//! [`JsonClient`] plays it, against the article's Unity client or another of its kind, and
+//! [`message`] is what it shares with the relay in `carom-server`. Nothing here is encrypted.
+
+mod client;
+mod clocked;
+mod exchange;
+mod game;
+mod lockstep;
+pub mod message;
+mod pairing;
+
+pub use client::JsonClient;
+
+/// The most bytes in a datagram of this dialect. The Unity client's reach about half of it.
+pub const MAX_DATAGRAM: usize = 4096;
+
+/// Inputs that may wait for the rival's before a client stops reading its controls.
+const QUEUE: u32 = 3;
