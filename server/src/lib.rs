@@ -7,6 +7,7 @@
 mod address;
 mod door;
 mod guests;
+mod json;
 mod limits;
 mod lobby;
 mod matches;

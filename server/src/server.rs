@@ -14,6 +14,7 @@ use crate::{
     Address, Limits, Metrics, Record,
     door::Door,
     guests::{GuestId, Role},
+    json::Relay,
     limits::{PACKETS, SWEEP},
     lobby::Lobby,
 };
@@ -40,6 +41,7 @@ pub struct Config {
 pub struct Server {
     door: Door,
     lobby: Lobby,
+    relay: Relay,
     now: Duration,
     next_sweep: Duration,
     scratch: Scratch,
@@ -57,6 +59,7 @@ impl Server {
             .unwrap_or_else(|| SecretKey::from_bytes(secret(&mut random)));
         Self {
             door: Door::new(Listener::new(key, secret(&mut random)), config.limits),
+            relay: Relay::new(&config, secret(&mut random)),
             lobby: Lobby::new(config, random),
             now: Duration::ZERO,
             next_sweep: Duration::ZERO,
@@ -75,6 +78,11 @@ impl Server {
         let now = steady(&mut self.now, now);
         self.lobby.metrics.packets_received += 1;
         // A first byte under 0x80 is never native: that is where the JSON dialect comes in.
+        if let (Address::Udp { .. }, [..0x80, ..]) = (from, datagram) {
+            return self
+                .relay
+                .handle_datagram(now, from, datagram, &mut self.lobby.metrics);
+        }
         match LinkId::of(datagram) {
             Some(link) => {
                 if self
@@ -164,7 +172,7 @@ impl Server {
     /// When [`handle_timeout`](Self::handle_timeout) next has work.
     pub fn poll_timeout(&self) -> Duration {
         let idle = self.lobby.guests.all.is_empty() && self.lobby.matches.is_empty();
-        if idle {
+        if idle && self.relay.players() == 0 {
             self.next_sweep + Duration::from_secs(1)
         } else {
             self.next_sweep
@@ -177,9 +185,11 @@ impl Server {
         if now >= self.next_sweep {
             if now.as_secs() != self.next_sweep.saturating_sub(SWEEP).as_secs() {
                 self.door.tidy(now);
+                self.relay.tidy(now);
             }
             self.next_sweep = now + SWEEP;
             self.lobby.sweep(now, &mut self.door);
+            self.relay.sweep(now);
         }
     }
 
@@ -191,6 +201,10 @@ impl Server {
             match lobby.guests.next_awake() {
                 Some(id) if lobby.deadline(id) <= now => break id,
                 Some(_) => {}
+                None if self.relay.has_datagram() => {
+                    lobby.metrics.packets_sent += 1;
+                    return self.relay.poll_transmit();
+                }
                 None => {
                     let (to, reply) = self.door.replies.pop_front()?;
                     lobby.metrics.packets_sent += 1;
@@ -218,6 +232,7 @@ impl Server {
     /// Starts no more matches. Those running go on, and their players can still rejoin.
     pub fn drain(&mut self) {
         self.lobby.draining = true;
+        self.relay.drain();
     }
 
     /// Drains, and ends the running matches as abandoned. Keep polling a little, so that the
@@ -225,6 +240,7 @@ impl Server {
     pub fn stop(&mut self, now: Duration) {
         let now = steady(&mut self.now, now);
         self.drain();
+        self.relay.stop();
         for game in 0..self.lobby.matches.capacity() {
             if let Some(running) = self
                 .lobby
@@ -240,6 +256,7 @@ impl Server {
     /// Whether no match is running, and everyone still connected has heard how things ended.
     pub fn is_idle(&self) -> bool {
         self.lobby.metrics.matches_running == 0
+            && self.relay.is_idle()
             && self
                 .lobby
                 .guests
@@ -259,13 +276,11 @@ impl Server {
 
     /// The counters and gauges.
     pub fn metrics(&self) -> Metrics {
-        let (connections, matches_held) = (
-            self.lobby.guests.all.len() as u64,
-            self.lobby.matches.len() as u64,
-        );
+        let (lobby, relay) = (&self.lobby, &self.relay);
         Metrics {
-            connections,
-            matches_held,
+            connections: (lobby.guests.all.len() + relay.players()) as u64,
+            matches_running: lobby.metrics.matches_running + relay.pairs() as u64,
+            matches_held: (lobby.matches.len() + relay.pairs()) as u64,
             ..self.lobby.metrics
         }
     }

@@ -1,0 +1,9 @@
+//! The article's JSON dialect: our relay and our client, with each other and with stand-ins for the
+//! original's two halves.
+
+mod client;
+mod matches;
+mod network;
+mod original;
+mod relay;
+mod unity;

@@ -1,0 +1,464 @@
+//! Our relay, one datagram at a time: what the original does, and what it should not have done.
+
+use std::time::Duration;
+
+use carom_server::{Address, Config, Limits, Server};
+use serde_json::{Value, json};
+
+use crate::network::{address, server};
+
+const A: u8 = 1;
+const B: u8 = 2;
+const C: u8 = 3;
+
+struct Desk {
+    server: Server,
+    now: Duration,
+}
+
+/// A paired client, with its `own` and `rival` as the Unity client would write them.
+#[derive(Clone)]
+struct Caller {
+    id: Value,
+    own: String,
+    rival: String,
+}
+
+impl Caller {
+    fn new(info: &Value, success: &Value) -> Self {
+        let mut rival = success["rival"].clone();
+        rival.as_object_mut().unwrap().remove("type");
+        let own = json!({"id": info["id"], "name": info["name"], "port": "", "address": ""});
+        Self {
+            id: info["id"].clone(),
+            own: own.to_string(),
+            rival: rival.to_string(),
+        }
+    }
+
+    fn input(&self, required: i64, objects: &[String]) -> Value {
+        json!({"type": "input", "own": self.own, "rival": self.rival, "requireNextFrame": required, "inputObjects": objects})
+    }
+
+    fn hit(&self, colour: &str, frame: i64) -> Value {
+        json!({"type": "hit-bullet", "bulletType": colour, "fireFrame": frame, "own": self.own, "rival": self.rival})
+    }
+}
+
+fn object(frame: i64) -> String {
+    format!(
+        r#"{{"frame":{frame},"axisX":0.6,"axisY":-0.8,"isFire":true,"fireDirX":-4.371139E-08,"fireDirY":1.0,"posX":1e-7,"posY":-5.0,"rotZ":0.0}}"#
+    )
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self {
+            server: server(),
+            now: Duration::ZERO,
+        }
+    }
+
+    /// A desk at which A and B are paired.
+    fn paired() -> (Self, Caller, Caller) {
+        let mut desk = Self::new();
+        let (a, b) = desk.pair(A, B);
+        (desk, a, b)
+    }
+
+    fn pair(&mut self, first: u8, second: u8) -> (Caller, Caller) {
+        let (one, two) = (self.call(first, "Ada"), self.call(second, "くろ"));
+        (
+            Caller::new(&one[0].1, &two[1].1),
+            Caller::new(&two[0].1, &two[2].1),
+        )
+    }
+
+    fn call(&mut self, from: u8, name: &str) -> Vec<(u8, Value)> {
+        self.send(from, json!({"type": "match", "name": name}))
+    }
+
+    fn send(&mut self, from: u8, datagram: impl ToString) -> Vec<(u8, Value)> {
+        self.server.handle_datagram(
+            self.now,
+            address(from).into(),
+            datagram.to_string().as_bytes(),
+        );
+        self.wait(0)
+    }
+
+    /// Lets time pass, and gives all that is sent, each with its host.
+    fn wait(&mut self, milliseconds: u64) -> Vec<(u8, Value)> {
+        self.now += Duration::from_millis(milliseconds);
+        if self.now >= self.server.poll_timeout() {
+            self.server.handle_timeout(self.now);
+        }
+        let host = |to| {
+            (0..=u8::MAX)
+                .find(|&host| to == address(host).into())
+                .unwrap()
+        };
+        let next = || {
+            self.server
+                .poll_transmit(self.now)
+                .map(|(to, datagram)| (host(to), serde_json::from_slice(datagram).unwrap()))
+        };
+        std::iter::from_fn(next).collect()
+    }
+}
+
+fn error(msg: &str) -> Value {
+    json!({"type": "error", "msg": msg})
+}
+
+#[test]
+fn two_callers_are_each_named_and_told_of_the_other() {
+    let mut desk = Desk::new();
+    let (first, second) = (desk.call(A, "Ada"), desk.call(B, "くろ"));
+    let info = |sent: &Value, name| json!({"type": "playerInfo", "id": sent["id"].as_str().unwrap(), "name": name});
+    let success = |sent: &Value, name| {
+        let id = sent["rival"]["id"].as_str().unwrap();
+        json!({"type": "success-match", "rival": {"type": "playerInfo", "id": id, "name": name, "port": "0", "address": "0.0.0.0"}})
+    };
+    assert_eq!(first, [(A, info(&first[0].1, "Ada"))]);
+    assert_eq!(
+        second,
+        [
+            (B, info(&second[0].1, "くろ")),
+            (A, success(&second[1].1, "くろ")),
+            (B, success(&second[2].1, "Ada"))
+        ]
+    );
+}
+
+#[test]
+fn inputs_reach_the_rival_unchanged() {
+    let (mut desk, a, b) = Desk::paired();
+    let extra = object(3).replace('}', r#","more":{"text":"a\"b\\\n","list":[[1]]}}"#);
+    for (from, to, required, objects) in [
+        (A, B, 0, vec![object(0)]),
+        (A, B, 0, vec![object(0), object(1), object(2)]),
+        (B, A, 3, vec![object(0)]),
+        (B, A, 3, vec![]),
+        (A, B, 1, vec![extra]),
+        (A, B, 1, (0..20).map(object).collect()),
+    ] {
+        let passed =
+            json!({"type": "rival-input", "requireNextFrame": required, "inputObjects": objects});
+        assert_eq!(
+            desk.send(
+                from,
+                if from == A { &a } else { &b }.input(required, &objects)
+            ),
+            [(to, passed)]
+        );
+    }
+}
+
+#[test]
+fn a_hit_reaches_the_rival_with_own_and_rival_swapped() {
+    let (mut desk, a, b) = Desk::paired();
+    let inner = |quoted: &Value| serde_json::from_str::<Value>(quoted.as_str().unwrap()).unwrap();
+    let [(B, sent)] = &desk.send(A, a.hit("BLUE", 152))[..] else {
+        panic!()
+    };
+    assert_eq!(
+        *sent,
+        json!({"type": "hit-bullet", "bulletType": "BLUE", "fireFrame": 152, "own": sent["own"], "rival": sent["rival"]})
+    );
+    assert_eq!(
+        inner(&sent["own"]),
+        json!({"id": b.id, "name": "くろ", "port": "0", "address": "0.0.0.0"})
+    );
+    let alias = &inner(&b.rival.as_str().into())["id"];
+    assert_eq!(
+        inner(&sent["rival"]),
+        json!({"id": alias, "name": "Ada", "port": "", "address": ""})
+    );
+    assert!(
+        matches!(&desk.send(B, b.hit("RED", 152))[..], [(A, sent)] if sent["bulletType"] == "RED")
+    );
+}
+
+#[test]
+fn what_cannot_be_read_gets_the_originals_errors() {
+    let mut desk = Desk::new();
+    assert_eq!(
+        desk.send(C, json!({"name": "Cy"})),
+        [(C, error("it is not include type"))]
+    );
+    assert_eq!(
+        desk.send(C, json!({"type": "ping"})),
+        [(C, error("unknown type"))]
+    );
+    assert_eq!(
+        desk.send(C, "howdy"),
+        [(C, error("expected value at line 1 column 1"))]
+    );
+    assert_eq!(
+        desk.send(C, json!({"type": "match"})),
+        [(C, error("missing field `name`"))]
+    );
+    assert_eq!(desk.send(C, error("unknown type")), []);
+}
+
+#[test]
+fn a_caller_alone_for_five_seconds_is_sent_away() {
+    let mut desk = Desk::new();
+    desk.call(C, "Cy");
+    assert_eq!(desk.wait(4950), []);
+    assert_eq!(
+        desk.wait(50),
+        [(C, json!({"type": "not-match", "msg": "sorry not matching"}))]
+    );
+    assert_eq!(desk.call(A, "Ada").len(), 1);
+}
+
+#[test]
+fn messages_go_to_the_rival_whatever_rival_says() {
+    let (mut desk, a, _) = Desk::paired();
+    let elsewhere =
+        json!({"id": "", "name": "", "port": "40000", "address": "192.0.2.3"}).to_string();
+    for rival in [json!(elsewhere), json!(7)] {
+        for mut message in [a.input(0, &[]), a.hit("RED", 1)] {
+            message["rival"] = rival.clone();
+            assert!(matches!(&desk.send(A, message)[..], [(B, _)]));
+        }
+    }
+}
+
+#[test]
+fn a_message_needs_both_the_players_address_and_their_id() {
+    let (mut desk, a, b) = Desk::paired();
+    assert_eq!(desk.send(A, a.input(0, &[])).len(), 1);
+    let knowing_the_alias = Caller {
+        own: b.rival.clone(),
+        ..a.clone()
+    };
+    for (from, caller) in [(C, &a), (B, &a), (A, &b), (A, &knowing_the_alias)] {
+        assert_eq!(desk.send(from, caller.input(0, &[])), []);
+        assert_eq!(desk.send(from, caller.hit("RED", 1)), []);
+    }
+    assert_eq!(desk.server.metrics().packets_invalid, 8);
+}
+
+#[test]
+fn a_player_never_learns_the_rivals_address_or_id() {
+    let mut desk = Desk::new();
+    let (first, second) = (desk.call(A, "Ada"), desk.call(B, "Bo"));
+    let a = Caller::new(&first[0].1, &second[1].1);
+    let all = [
+        second,
+        desk.send(A, a.input(0, &[object(0)])),
+        desk.send(A, a.hit("RED", 0)),
+    ]
+    .concat();
+    let told: Vec<_> = all
+        .iter()
+        .filter(|sent| sent.0 == B)
+        .map(|sent| sent.1.to_string())
+        .collect();
+    assert_eq!(told.len(), 4);
+    for secret in [a.id.as_str().unwrap(), "192.0.2", "40000"] {
+        assert!(!told.concat().contains(secret), "{secret}");
+    }
+}
+
+#[test]
+fn calling_twice_does_not_pair_a_client_with_itself() {
+    let mut desk = Desk::new();
+    assert_eq!(desk.call(A, "Ada"), desk.call(A, "Ada"));
+    assert_eq!(
+        desk.call(B, "Bo")
+            .iter()
+            .map(|sent| sent.0)
+            .collect::<Vec<_>>(),
+        [B, A, B]
+    );
+}
+
+#[test]
+fn an_address_gets_six_datagrams_until_it_echoes_its_id() {
+    let (mut desk, a, b) = Desk::paired();
+    let passed = |desk: &mut Desk| {
+        (0..50)
+            .flat_map(|n| [a.input(0, &[]), a.hit("RED", n)])
+            .flat_map(|sent| desk.send(A, sent))
+            .count()
+    };
+    assert_eq!(passed(&mut desk), 6 - ["playerInfo", "success-match"].len());
+    desk.send(B, b.input(0, &[]));
+    assert_eq!(passed(&mut desk), 100);
+}
+
+#[test]
+fn errors_are_short_and_limited_for_each_address_and_in_all() {
+    let mut desk = Desk::new();
+    let long = json!({"type": "input", "requireNextFrame": "x".repeat(3000)});
+    let answers: Vec<_> = (0..200).flat_map(|_| desk.send(C, &long)).collect();
+    assert_eq!(answers.len(), 10);
+    assert_eq!(answers[0].1["msg"].as_str().unwrap().len(), 100);
+    assert_eq!((10..250).flat_map(|host| desk.send(host, "?")).count(), 90);
+    desk.wait(1000);
+    assert_eq!((0..200).flat_map(|_| desk.send(C, "?")).count(), 2);
+}
+
+#[test]
+fn a_flood_of_inputs_is_cut_and_costs_no_hit() {
+    let (mut desk, a, b) = Desk::paired();
+    desk.send(B, b.input(0, &[]));
+    assert_eq!(
+        (0..2100)
+            .flat_map(|_| desk.send(A, a.input(0, &[])))
+            .count(),
+        2000
+    );
+    assert_eq!(desk.send(A, a.hit("RED", 1)).len(), 1);
+}
+
+#[test]
+fn nothing_that_unity_could_not_parse_is_passed_on() {
+    let (mut desk, a, b) = Desk::paired();
+    desk.send(B, b.input(0, &[]));
+    let changed = |from: &str, to: &str| object(1).replace(from, to);
+    let objects = [
+        "null".to_owned(),
+        "[1,0,0,true,0,0,0,0,0]".to_owned(),
+        object(-1),
+        object(1 << 31),
+        object(1) + "x",
+        changed("0.6", "1e39"),
+        changed("0.6", "1e999"),
+        changed("0.6", "NaN"),
+        changed("0.6", r#""0.6""#),
+        changed("true", "1"),
+        changed(r#""posX":1e-7,"#, ""),
+        changed(r#""frame":1"#, r#""frame":1.5"#),
+    ];
+    let with = |mut message: Value, key: &str, value: Value| {
+        message[key] = value;
+        message
+    };
+    let messages = [
+        with(a.input(0, &[]), "inputObjects", json!([7])),
+        with(a.input(0, &[]), "inputObjects", json!([{"frame": 0}])),
+        with(a.input(0, &[]), "inputObjects", json!(null)),
+        with(a.input(0, &[]), "requireNextFrame", json!("0")),
+        with(a.input(0, &[]), "padding", json!("x".repeat(4096))),
+        with(a.input(0, &[]), "type", json!("rival-input")),
+        a.input(-1, &[]),
+        a.input(1 << 31, &[]),
+        a.hit("GREEN", 1),
+        a.hit("RED", 1 << 40),
+    ];
+    for bad in objects
+        .map(|bad| a.input(0, &[object(0), bad]))
+        .into_iter()
+        .chain(messages)
+    {
+        // Twice, in case the first try leaves it among the inputs that were checked.
+        for _ in 0..2 {
+            desk.wait(500);
+            assert!(
+                matches!(&desk.send(A, &bad)[..], [(A, answer)] if answer["type"] == "error"),
+                "{bad}"
+            );
+        }
+        assert!(matches!(
+            &desk.send(A, a.input(0, &[object(0), object(1)]))[..],
+            [(B, _)]
+        ));
+        desk.send(B, b.input(0, &[]));
+    }
+}
+
+#[test]
+fn a_name_is_made_safe_to_show() {
+    let sent = Desk::new().call(A, &format!("\u{1b}[2J{}", "x".repeat(1000)));
+    assert_eq!(sent[0].1["name"], format!("\u{fffd}[2J{}", "x".repeat(28)));
+}
+
+#[test]
+fn a_new_match_ends_the_old_pairing_in_both_directions() {
+    let (mut desk, old, b) = Desk::paired();
+    let (new, _) = desk.pair(A, C);
+    for (from, caller) in [(B, &b), (A, &old)] {
+        assert_eq!(desk.send(from, caller.input(900, &[object(900)])), []);
+        assert_eq!(desk.send(from, caller.hit("RED", 1)), []);
+    }
+    assert!(matches!(&desk.send(A, new.input(0, &[]))[..], [(C, _)]));
+}
+
+#[test]
+fn a_pair_ends_when_either_has_long_been_silent() {
+    let (mut desk, a, _) = Desk::paired();
+    for _ in 0..14 {
+        desk.wait(1000);
+        desk.send(A, a.input(0, &[]));
+    }
+    let gauges = |server: &Server| {
+        (
+            server.metrics().connections,
+            server.metrics().matches_running,
+            server.is_idle(),
+        )
+    };
+    assert_eq!(gauges(&desk.server), (2, 1, false));
+    desk.wait(1000);
+    assert_eq!(gauges(&desk.server), (0, 0, true));
+}
+
+#[test]
+fn a_full_server_says_so_until_there_is_room() {
+    let limits = Limits {
+        matches: 1,
+        ..Limits::default()
+    };
+    let mut desk = Desk {
+        server: Server::new(
+            Config {
+                allow_json: true,
+                limits,
+                ..Config::default()
+            },
+            [1; 32],
+        ),
+        ..Desk::new()
+    };
+    desk.pair(A, B);
+    assert_eq!(desk.call(C, "Cy"), [(C, error("the server is full"))]);
+    desk.wait(15_000);
+    assert_eq!(desk.call(C, "Cy")[0].1["type"], "playerInfo");
+}
+
+#[test]
+fn a_draining_server_pairs_nobody_and_lets_matches_finish() {
+    let (mut desk, a, _) = Desk::paired();
+    desk.call(C, "Cy");
+    desk.server.drain();
+    assert_eq!(desk.wait(0), [(C, error("the server is shutting down"))]);
+    assert_eq!(
+        desk.call(C, "Cy"),
+        [(C, error("the server is shutting down"))]
+    );
+    assert_eq!(desk.send(A, a.input(0, &[])).len(), 1);
+    assert!(!desk.server.is_idle());
+    desk.server.stop(desk.now);
+    assert!(desk.server.is_idle());
+}
+
+#[test]
+fn the_dialect_is_off_by_default_and_never_runs_over_a_websocket() {
+    let mut off = Desk {
+        server: Server::new(Config::default(), [1; 32]),
+        ..Desk::new()
+    };
+    assert_eq!(off.call(A, "Ada"), []);
+    let mut on = server();
+    let socket = Address::WebSocket {
+        ip: address(A).ip(),
+        id: 1,
+    };
+    on.handle_datagram(Duration::ZERO, socket, br#"{"type":"match","name":"Ada"}"#);
+    assert_eq!(on.poll_transmit(Duration::ZERO), None);
+}
