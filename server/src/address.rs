@@ -43,7 +43,7 @@ impl From<SocketAddr> for Address {
 /// What the limits for one address count by: an IPv4 address, or an IPv6 /64, since one home has a
 /// whole /64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Origin(IpAddr);
+pub struct Origin(IpAddr);
 
 impl From<IpAddr> for Origin {
     fn from(ip: IpAddr) -> Self {

@@ -16,7 +16,7 @@ mod server;
 mod sweep;
 pub mod testkit;
 
-pub use address::Address;
+pub use address::{Address, Origin};
 pub use limits::Limits;
 pub use lobby::Record;
 pub use matches::Evidence;

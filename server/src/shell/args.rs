@@ -1,0 +1,134 @@
+//! The command line.
+
+use std::{
+    net::{IpAddr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+    time::Duration,
+};
+
+use carom_net::DEFAULT_PORT;
+use carom_server::Limits;
+use clap::{Parser, builder::RangedU64ValueParser};
+use tracing::level_filters::LevelFilter;
+
+/// Where `--invite` serves the page unless `--http` says otherwise.
+const INVITE_PORT: u16 = 8080;
+/// The most that any limit can be raised to.
+const MAX_LIMIT: u64 = 1_000_000;
+
+/// Hosts Carom matches: a lobby, a relay and a referee.
+///
+/// An ADDR is IP:PORT or HOST:PORT, or just PORT for every IPv4 and IPv6 address.
+/// Port 0 picks a free one.
+#[derive(Parser)]
+#[command(name = "carom-server", version)]
+pub struct Args {
+    /// Take UDP players here
+    #[arg(long, value_name = "ADDR", value_parser = address, default_value_t = everywhere(DEFAULT_PORT))]
+    pub listen: SocketAddr,
+    /// Serve the browser game, its WebSocket and /healthz here
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// The folder that holds the browser game
+    #[arg(long, value_name = "DIR", default_value = "target/web")]
+    pub web: PathBuf,
+    /// Print a link to a private room, and its QR code (implies --http 8080)
+    #[arg(long)]
+    pub invite: bool,
+    /// Believe X-Forwarded-For from the reverse proxy at this address (may be repeated)
+    #[arg(long, value_name = "IP", value_delimiter = ',')]
+    pub proxy: Vec<IpAddr>,
+    /// Serve Prometheus /metrics and /healthz here, for example 127.0.0.1:9333
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    pub metrics: Option<SocketAddr>,
+    /// Play by this rules file instead of the classic rules
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// Keep a replay of every match in this folder
+    #[arg(long, value_name = "DIR")]
+    pub replays: Option<PathBuf>,
+    /// Keep the server's identity in this file, which is made if it is missing
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+    /// Also relay the original game's JSON protocol, which has no encryption
+    #[arg(long)]
+    pub allow_json: bool,
+    /// After a signal to stop, give running matches this long to finish
+    #[arg(long, value_name = "SECONDS", default_value_t = 360)]
+    drain: u32,
+    /// The least severe messages to log: off, error, warn, info, debug or trace
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub log: LevelFilter,
+
+    /// The most connections at once
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(1), default_value_t = Limits::default().connections)]
+    max_connections: usize,
+    /// The most connections from one IPv4 address or IPv6 /64
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(1), default_value_t = Limits::default().connections_per_address)]
+    max_connections_per_address: usize,
+    /// The most matches at once
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(1), default_value_t = Limits::default().matches)]
+    max_matches: usize,
+    /// The most spectators
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(0), default_value_t = Limits::default().spectators)]
+    max_spectators: usize,
+}
+
+impl Args {
+    pub fn http_address(&self) -> Option<SocketAddr> {
+        self.http.or(self.invite.then(|| everywhere(INVITE_PORT)))
+    }
+
+    pub fn drain_time(&self) -> Duration {
+        Duration::from_secs(self.drain.into())
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            connections: self.max_connections,
+            connections_per_address: self.max_connections_per_address,
+            matches: self.max_matches,
+            spectators: self.max_spectators,
+            ..Limits::default()
+        }
+    }
+}
+
+fn limit(least: u64) -> RangedU64ValueParser<usize> {
+    (least..=MAX_LIMIT).into()
+}
+
+fn everywhere(port: u16) -> SocketAddr {
+    (Ipv6Addr::UNSPECIFIED, port).into()
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
+        return Ok(everywhere(port));
+    }
+    let found = text
+        .to_socket_addrs()
+        .map_err(|error| format!("{error}; give HOST:PORT or PORT"))?;
+    found
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or_else(|| "that host has no address".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_is_port_33333_on_every_address_and_no_http() {
+        let args = Args::parse_from(["carom-server"]);
+        assert_eq!(args.listen.to_string(), "[::]:33333");
+        assert_eq!((args.http_address(), args.metrics), (None, None));
+    }
+
+    #[test]
+    fn a_bare_port_means_every_address() {
+        assert_eq!(address("8080"), address("[::]:8080"));
+        assert_eq!(address(":8080"), address("[::]:8080"));
+        assert!(address("127.0.0.1").unwrap_err().contains("HOST:PORT"));
+    }
+}

@@ -1,0 +1,233 @@
+//! The one thread that runs the core: receive a batch, handle it, send the answers, sleep.
+
+use std::{
+    collections::HashMap,
+    io::{self, ErrorKind},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use axum::body::Bytes;
+use carom_server::{Address, Server};
+use mio::{Events, Poll, Token, Waker};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{metrics::Snapshot, replays::ReplayWriter, udp::Udp};
+
+/// Messages that may wait for the loop. Their senders wait when it is full.
+const MAILBOX: usize = 1024;
+/// The most messages handled between two batches of UDP.
+const MAIL_BATCH: usize = 64;
+/// How long a stopping server repeats results that have not been acknowledged.
+const LAST_WORD: Duration = Duration::from_millis(500);
+
+/// What the other threads tell the loop.
+pub enum Message {
+    WebSocketOpened {
+        id: u64,
+        outbox: mpsc::Sender<Bytes>,
+    },
+    WebSocketClosed {
+        id: u64,
+    },
+    Datagram {
+        from: Address,
+        bytes: Bytes,
+    },
+    /// Asks whether new matches are being taken.
+    IsServing(oneshot::Sender<bool>),
+    Measure(oneshot::Sender<Snapshot>),
+    /// The first drains the server, and the second stops it.
+    Signal,
+}
+
+/// The way to the loop from any other thread.
+#[derive(Clone)]
+pub struct Mailbox {
+    sender: mpsc::Sender<Message>,
+    waker: Arc<Waker>,
+}
+
+impl Mailbox {
+    /// Does nothing once the loop has ended, when the process is about to.
+    pub async fn post(&self, message: Message) {
+        if self.sender.send(message).await.is_ok() {
+            self.waker.wake().ok();
+        }
+    }
+
+    /// The loop's answer, unless it has ended or is stuck.
+    pub async fn ask<T>(&self, question: fn(oneshot::Sender<T>) -> Message) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        let exchange = async {
+            self.post(question(reply)).await;
+            answer.await.ok()
+        };
+        tokio::time::timeout(Duration::from_secs(2), exchange)
+            .await
+            .ok()?
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Serving,
+    Draining { until: Duration },
+    Stopping { until: Duration },
+}
+
+pub struct EventLoop {
+    server: Server,
+    poll: Poll,
+    udp: Udp,
+    mail: mpsc::Receiver<Message>,
+    websockets: HashMap<u64, mpsc::Sender<Bytes>>,
+    websocket_unsent: u64,
+    replays: Option<ReplayWriter>,
+    drain_time: Duration,
+    phase: Phase,
+}
+
+impl EventLoop {
+    pub fn new(
+        server: Server,
+        mut udp: Udp,
+        replays: Option<ReplayWriter>,
+        drain_time: Duration,
+    ) -> io::Result<(Self, Mailbox)> {
+        let poll = Poll::new()?;
+        udp.register(poll.registry(), Token(0))?;
+        let waker = Arc::new(Waker::new(poll.registry(), Token(1))?);
+        let (sender, mail) = mpsc::channel(MAILBOX);
+        let event_loop = Self {
+            server,
+            poll,
+            udp,
+            mail,
+            websockets: HashMap::new(),
+            websocket_unsent: 0,
+            replays,
+            drain_time,
+            phase: Phase::Serving,
+        };
+        Ok((event_loop, Mailbox { sender, waker }))
+    }
+
+    pub fn run(mut self) -> io::Result<()> {
+        let epoch = Instant::now();
+        let mut events = Events::with_capacity(2);
+        loop {
+            let now = epoch.elapsed();
+            let more_datagrams = self
+                .udp
+                .receive(|from, bytes| self.server.handle_datagram(now, from, bytes));
+            let more_mail = self.read_mail(now);
+            self.server.handle_timeout(now);
+            self.transmit(now);
+
+            let deadline = match self.phase {
+                Phase::Serving => Duration::MAX,
+                // Stopping even an idle server tells those who wait in its lobby.
+                Phase::Draining { until } if now >= until || self.server.is_idle() => {
+                    self.stop(now);
+                    continue;
+                }
+                Phase::Stopping { until } if now >= until || self.server.is_idle() => break,
+                Phase::Draining { until } | Phase::Stopping { until } => until,
+            };
+            if !more_datagrams && !more_mail {
+                let wake_at = self.server.poll_timeout().min(deadline);
+                match self
+                    .poll
+                    .poll(&mut events, Some(wake_at.saturating_sub(epoch.elapsed())))
+                {
+                    Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
+                    _ => {}
+                }
+            }
+        }
+        if let Some(replays) = self.replays {
+            replays.finish();
+        }
+        tracing::info!("stopped");
+        Ok(())
+    }
+
+    /// Handles up to a batch of messages, and says whether more may be waiting.
+    fn read_mail(&mut self, now: Duration) -> bool {
+        for _ in 0..MAIL_BATCH {
+            let Ok(message) = self.mail.try_recv() else {
+                return false;
+            };
+            match message {
+                Message::WebSocketOpened { id, outbox } => _ = self.websockets.insert(id, outbox),
+                Message::WebSocketClosed { id } => _ = self.websockets.remove(&id),
+                Message::Datagram { from, bytes } => self.server.handle_datagram(now, from, &bytes),
+                Message::IsServing(reply) => _ = reply.send(self.phase == Phase::Serving),
+                Message::Measure(reply) => _ = reply.send(self.snapshot()),
+                Message::Signal => match self.phase {
+                    Phase::Serving => self.drain(now),
+                    Phase::Draining { .. } => self.stop(now),
+                    Phase::Stopping { .. } => {}
+                },
+            }
+        }
+        true
+    }
+
+    fn transmit(&mut self, now: Duration) {
+        while let Some((to, datagram)) = self.server.poll_transmit(now) {
+            match to {
+                Address::Udp { remote, local } => self.udp.send(remote, local, datagram),
+                Address::WebSocket { id, .. } => {
+                    let Some(outbox) = self.websockets.get(&id) else {
+                        continue;
+                    };
+                    // A reader that falls behind loses datagrams, as it would over UDP.
+                    if outbox.try_send(Bytes::copy_from_slice(datagram)).is_err() {
+                        self.websocket_unsent += 1;
+                    }
+                }
+            }
+        }
+        self.udp.flush();
+        if let Some(replays) = &self.replays {
+            while let Some(record) = self.server.poll_record() {
+                replays.submit(record);
+            }
+        }
+    }
+
+    fn drain(&mut self, now: Duration) {
+        tracing::info!(
+            "taking no new match; those running have {} s to finish, or signal again to stop now",
+            self.drain_time.as_secs()
+        );
+        self.server.drain();
+        self.phase = Phase::Draining {
+            until: now + self.drain_time,
+        };
+    }
+
+    fn stop(&mut self, now: Duration) {
+        self.server.stop(now);
+        self.phase = Phase::Stopping {
+            until: now + LAST_WORD,
+        };
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            core: self.server.metrics(),
+            udp: self.udp.losses,
+            websockets: self.websockets.len(),
+            websocket_unsent: self.websocket_unsent,
+            replays: self
+                .replays
+                .as_ref()
+                .map(ReplayWriter::counts)
+                .unwrap_or_default(),
+            draining: self.phase != Phase::Serving,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The server's figures, in Prometheus's text format.
+
+use std::fmt;
+
+use carom_server::Metrics;
+use prometheus_client::{
+    encoding::text,
+    metrics::{counter::ConstCounter, gauge::ConstGauge},
+    registry::Registry,
+};
+
+use super::{replays::ReplayCounts, udp::Losses};
+
+pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+/// The most connections to the metrics listener.
+pub const MAX_SCRAPERS: usize = 64;
+
+/// Every figure at one moment. The event loop only copies it; another thread writes it out.
+pub struct Snapshot {
+    pub core: Metrics,
+    pub udp: Losses,
+    pub websockets: usize,
+    pub websocket_unsent: u64,
+    pub replays: ReplayCounts,
+    pub draining: bool,
+}
+
+impl Snapshot {
+    pub fn encode(&self) -> Result<String, fmt::Error> {
+        let Self {
+            core, udp, replays, ..
+        } = self;
+        #[rustfmt::skip]
+        let gauges = [
+            ("connections", core.connections, "Open connections"),
+            ("websockets", self.websockets as u64, "Open WebSockets"),
+            ("matches_running", core.matches_running, "Matches being played"),
+            ("matches_held", core.matches_held, "Matches in memory, with those just ended"),
+            ("spectators", core.spectators, "Spectators"),
+            ("draining", self.draining.into(), "1 once a signal has asked the server to stop"),
+        ];
+        #[rustfmt::skip]
+        let counters = [
+            ("packets_received", core.packets_received, "Datagrams received"),
+            ("packets_sent", core.packets_sent, "Datagrams sent"),
+            ("packets_invalid", core.packets_invalid, "Malformed, forged or repeated datagrams"),
+            ("rate_limited", core.rate_limited, "Packets and handshakes that came too fast"),
+            ("handshakes", core.handshakes, "Key exchanges"),
+            ("refusals", core.refusals, "Handshakes and requests turned away"),
+            ("rejoins", core.rejoins, "Seats taken back with a ticket"),
+            ("matches_started", core.matches_started, "Matches begun"),
+            ("matches_decided", core.matches_decided, "Matches ended by a knockout or on time"),
+            ("matches_timed_out", core.timeouts, "Matches lost by leaving or pausing"),
+            ("matches_fouled", core.fouls, "Matches lost by a foul"),
+            ("matches_abandoned", core.abandoned, "Matches with no result"),
+            ("udp_oversized", udp.oversized, "Datagrams too long to read"),
+            ("udp_receive_errors", udp.receive_errors, "Errors from reading the socket"),
+            ("udp_unsent", udp.unsent, "Datagrams that the system would not send"),
+            ("websocket_unsent", self.websocket_unsent, "Datagrams dropped for a slow reader"),
+            ("replays_written", replays.written, "Replays kept"),
+            ("replays_failed", replays.failed, "Replays that the disk refused"),
+            ("replays_dropped", replays.dropped, "Replays dropped for a slow disk"),
+        ];
+        let mut registry = Registry::with_prefix("carom");
+        for (name, value, help) in gauges {
+            registry.register(name, help, ConstGauge::new(value));
+        }
+        for (name, value, help) in counters {
+            registry.register(name, help, ConstCounter::new(value));
+        }
+        let mut out = String::new();
+        text::encode(&mut out, &registry).map(|()| out)
+    }
+}

@@ -1,0 +1,119 @@
+use std::fs;
+
+use carom_net::{MAX_DATAGRAM, Reason, Status};
+use tungstenite::{Error, Message};
+
+use crate::harness::*;
+
+#[test]
+fn a_websocket_plays_udp_through_a_reconnection() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--http", LOOPBACK, "--rules", "short.toml"]);
+    let mut players = pair([
+        Link::websocket(server.address("http")),
+        Link::udp(server.address("udp")),
+    ]);
+    eventually(|| (players.each_mut().map(Player::frame) == [Status::Playing; 2]).then_some(()));
+    players[0].link = Link::websocket(server.address("http"));
+    assert_eq!(finish(&mut players).reason, Reason::Time);
+}
+
+#[test]
+fn the_page_is_served_from_its_folder_and_nothing_else_is() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--http", LOOPBACK, "--metrics", LOOPBACK]);
+    let get = |path, headers| get(server.address("http"), path, headers);
+    assert!(get("/", "").contains("has not been built"));
+
+    let web = folder.path().join("target/web");
+    fs::create_dir_all(&web).unwrap();
+    for (name, text) in [
+        ("index.html", "the page"),
+        ("game.wasm", "plain"),
+        ("game.wasm.gz", "packed"),
+    ] {
+        fs::write(web.join(name), text).unwrap();
+    }
+    assert!(get("/", "").ends_with("the page"));
+    assert!(get("/game.wasm", "").ends_with("plain"));
+    let packed = get("/game.wasm", "Accept-Encoding: gzip\r\n");
+    for part in [
+        "packed",
+        "content-encoding: gzip",
+        "application/wasm",
+        "vary: accept-encoding",
+    ] {
+        assert!(packed.contains(part), "{packed}");
+    }
+    assert!(get("/healthz", "").starts_with("HTTP/1.1 200"));
+    for hidden in ["/metrics", "/../../short.toml", "/%2e%2e/%2e%2e/short.toml"] {
+        assert!(get(hidden, "").starts_with("HTTP/1.1 404"), "{hidden}");
+    }
+}
+
+#[test]
+fn a_message_that_is_no_datagram_closes_the_socket() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--http", LOOPBACK, "--metrics", LOOPBACK]);
+    for message in [
+        Message::binary(vec![0xfe; MAX_DATAGRAM + 1]),
+        Message::text("hello"),
+    ] {
+        let mut socket = websocket(server.address("http"), None).unwrap();
+        socket.send(message).unwrap();
+        let closed = socket.read().unwrap_err();
+        assert!(
+            !matches!(closed, Error::Io(error) if error.kind() == std::io::ErrorKind::WouldBlock)
+        );
+    }
+    eventually(|| (server.metric("carom_websockets") == 0).then_some(()));
+}
+
+#[test]
+fn one_address_has_a_limit_that_its_own_headers_cannot_lift() {
+    let folder = folder();
+    let server = Server::start(
+        &folder,
+        &["--http", LOOPBACK, "--max-connections-per-address", "2"],
+    );
+    let open = |claimed| websocket(server.address("http"), Some(claimed));
+    let held = [open("203.0.113.1").unwrap(), open("203.0.113.2").unwrap()];
+    assert!(open("203.0.113.3").is_none());
+    drop(held);
+    eventually(|| open("203.0.113.3"));
+}
+
+#[test]
+fn behind_a_listed_proxy_each_player_has_a_limit_of_their_own() {
+    let folder = folder();
+    let limits = [
+        "--max-connections-per-address",
+        "1",
+        "--max-connections",
+        "3",
+    ];
+    let server = Server::start(
+        &folder,
+        &[&["--http", LOOPBACK, "--proxy", "127.0.0.1"], &limits[..]].concat(),
+    );
+    let open = |hops| websocket(server.address("http"), Some(hops));
+    let _first = open("203.0.113.1").unwrap();
+    assert!(open("203.0.113.9, 203.0.113.1").is_none());
+    let _others = ["203.0.113.2", "203.0.113.3"].map(|hops| eventually(|| open(hops)));
+    assert!(open("203.0.113.4").is_none());
+}
+
+#[test]
+fn an_invitation_is_a_room_link_and_its_qr_code() {
+    let folder = folder();
+    let mut server = Server::start(&folder, &["--http", LOOPBACK, "--invite"]);
+    let line = server.next_line().unwrap();
+    let rest = line
+        .strip_prefix(&format!("invite http://{}/#room=", server.address("http")))
+        .unwrap();
+    let code = rest
+        .strip_suffix(&format!("&udp={}", server.address("udp").port()))
+        .unwrap();
+    assert_eq!(code.len(), 8);
+    assert!((0..8).any(|_| server.next_line().unwrap().contains('█')));
+}

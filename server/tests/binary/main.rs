@@ -1,0 +1,8 @@
+//! Tests of the real `carom-server` on loopback. The core's behaviour is tested in virtual time.
+
+mod files;
+mod harness;
+mod http;
+#[cfg(unix)]
+mod signals;
+mod udp;

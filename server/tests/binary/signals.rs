@@ -1,0 +1,70 @@
+use std::fs;
+
+use carom_net::{Failure, Reason, Refusal, Status};
+
+use crate::harness::*;
+
+const SHUTTING_DOWN: Status = Status::Failed(Failure::Refused(Refusal::ShuttingDown));
+
+fn udp_pair(server: &Server) -> [Player; 2] {
+    pair([(); 2].map(|()| Link::udp(server.address("udp"))))
+}
+
+fn start_draining(server: &Server) {
+    server.terminate();
+    eventually(|| {
+        get(server.address("metrics"), "/healthz", "")
+            .starts_with("HTTP/1.1 503")
+            .then_some(())
+    });
+}
+
+#[test]
+fn a_signal_lets_running_matches_finish_and_takes_no_new_one() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--rules", "short.toml", "--metrics", LOOPBACK]);
+    let mut players = udp_pair(&server);
+    start_draining(&server);
+    Player::new(Link::udp(server.address("udp"))).until(SHUTTING_DOWN);
+    assert_eq!(finish(&mut players).reason, Reason::Time);
+
+    let (status, log) = server.exit();
+    assert!(status.success());
+    assert!(
+        !log.contains("127.0.0.1"),
+        "the log names a player's address: {log}"
+    );
+}
+
+#[test]
+fn a_second_signal_abandons_matches_and_keeps_their_replays() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--replays", "kept", "--metrics", LOOPBACK]);
+    let mut players = udp_pair(&server);
+    start_draining(&server);
+    server.terminate();
+    assert_eq!(finish(&mut players).reason, Reason::Abandoned);
+    assert!(server.exit().0.success());
+    assert_eq!(fs::read_dir(folder.path().join("kept")).unwrap().count(), 1);
+}
+
+#[test]
+fn matches_that_outlast_the_deadline_are_abandoned() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--drain", "1"]);
+    let mut players = udp_pair(&server);
+    server.terminate();
+    assert_eq!(finish(&mut players).reason, Reason::Abandoned);
+    assert!(server.exit().0.success());
+}
+
+#[test]
+fn those_in_the_lobby_are_told_that_the_server_is_stopping() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--http", LOOPBACK]);
+    let mut waiting = Player::new(Link::websocket(server.address("http")));
+    waiting.until(Status::Waiting);
+    server.terminate();
+    waiting.until(SHUTTING_DOWN);
+    assert!(server.exit().0.success());
+}

@@ -1,0 +1,71 @@
+use std::net::{Ipv4Addr, Ipv6Addr, UdpSocket};
+
+use carom_net::{Reason, Status};
+
+use crate::harness::*;
+
+#[test]
+fn ipv4_plays_ipv6_through_a_change_of_address() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--listen", "0", "--rules", "short.toml"]);
+    let port = server.address("udp").port();
+    let ipv4 = || Link::udp((Ipv4Addr::LOCALHOST, port));
+    // On a host without IPv6, the same command must still serve IPv4.
+    let has_ipv6 = UdpSocket::bind((Ipv6Addr::LOCALHOST, 0)).is_ok();
+    let mut players = pair([
+        ipv4(),
+        if has_ipv6 {
+            Link::udp((Ipv6Addr::LOCALHOST, port))
+        } else {
+            ipv4()
+        },
+    ]);
+
+    eventually(|| (players.each_mut().map(Player::frame) == [Status::Playing; 2]).then_some(()));
+    players[0].link = ipv4();
+
+    let verdict = finish(&mut players);
+    assert_eq!((verdict.reason, verdict.ticks), (Reason::Time, 60));
+}
+
+/// Linux gives all of 127.0.0.0/8 to loopback, and by itself would answer from 127.0.0.1.
+#[test]
+#[cfg(target_os = "linux")]
+fn replies_leave_from_the_address_that_was_written_to() {
+    for everywhere in ["[::]:0", "0.0.0.0:0"] {
+        let folder = folder();
+        let server = Server::start(&folder, &["--listen", everywhere]);
+        pair([2, 3].map(|host| Link::udp(([127, 0, 0, host], server.address("udp").port()))));
+    }
+}
+
+#[test]
+fn garbage_and_oversized_datagrams_get_no_answer_and_do_no_harm() {
+    let folder = folder();
+    let server = Server::start(&folder, &["--metrics", LOOPBACK]);
+    let stranger = udp_socket(server.address("udp"));
+    for len in [0, 1, 40, 1200, 1201, 4097, 9000] {
+        stranger.send(&vec![0xfe; len]).unwrap();
+    }
+    pair([(); 2].map(|()| Link::udp(server.address("udp"))));
+    assert!(stranger.recv(&mut [0; 2048]).is_err());
+    // Windows reports the longest as an error.
+    let dropped = ["oversized", "receive_errors"]
+        .map(|kind| server.metric(&format!("carom_udp_{kind}_total")));
+    assert_eq!(dropped[0] + dropped[1], 2);
+}
+
+#[test]
+fn a_busy_port_is_named_in_one_line() {
+    let folder = folder();
+    let first = Server::start(&folder, &["--http", LOOPBACK]);
+    for (flag, what) in [("--listen", "udp"), ("--http", "http")] {
+        let busy = first.address(what).to_string();
+        let (status, log) = Server::start(&folder, &[flag, &busy, "--log", "error"]).exit();
+        assert_eq!((status.code(), log.lines().count()), (Some(2), 1), "{log}");
+        assert!(
+            log.starts_with(&format!("error: cannot listen on {what} {busy}: ")),
+            "{log}"
+        );
+    }
+}
