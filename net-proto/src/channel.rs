@@ -28,8 +28,9 @@ struct InFlight {
 }
 
 pub(crate) struct Outbox {
-    /// Everything unacknowledged: the fragments in flight, then what has not been cut yet.
+    /// Bytes already acknowledged, the fragments in flight, then what has not been cut yet.
     bytes: Vec<u8>,
+    done: usize,
     cut: usize,
     in_flight: VecDeque<InFlight>,
     /// The number of the first fragment in flight.
@@ -40,6 +41,7 @@ impl Outbox {
     pub fn new() -> Self {
         Self {
             bytes: Vec::with_capacity(STEADY_BYTES),
+            done: 0,
             cut: 0,
             in_flight: VecDeque::with_capacity(16),
             first: 0,
@@ -56,7 +58,7 @@ impl Outbox {
     }
 
     pub fn backlog(&self) -> usize {
-        self.bytes.len()
+        self.bytes.len() - self.done
     }
 
     fn can_cut(&self) -> bool {
@@ -77,7 +79,7 @@ impl Outbox {
 
     /// Whether this is a transfer, which does not wait to share a packet with inputs.
     pub fn is_bulky(&self) -> bool {
-        self.bytes.len() > MAX_FRAGMENT
+        self.backlog() > MAX_FRAGMENT
     }
 
     /// Appends the oldest fragment that is due, if any is.
@@ -100,11 +102,8 @@ impl Outbox {
             }
             None => return false,
         };
-        let start: usize = self
-            .in_flight
-            .range(..index)
-            .map(|fragment| fragment.len)
-            .sum();
+        let before = self.in_flight.range(..index).map(|fragment| fragment.len);
+        let start = self.done + before.sum::<usize>();
         let fragment = &mut self.in_flight[index];
         // Backing off only after a few tries keeps bad luck cheap and a deaf receiver cheaper.
         let backoff = 1 << fragment.sends.saturating_sub(3).min(4);
@@ -129,16 +128,19 @@ impl Outbox {
                 fragment.resend_at = None;
             }
         }
-        let mut done = 0;
+
         while let Some(fragment) = self
             .in_flight
             .pop_front_if(|fragment| fragment.resend_at.is_none())
         {
-            done += fragment.len;
+            self.done += fragment.len;
             self.first += 1;
         }
-        self.bytes.drain(..done);
-        self.cut -= done;
+        // Moving the rest down only when it is the smaller part keeps a long transfer linear.
+        if self.done >= self.backlog() {
+            self.bytes.drain(..self.done);
+            self.cut -= std::mem::take(&mut self.done);
+        }
         if self.bytes.is_empty() && self.bytes.capacity() > WINDOW * MAX_FRAGMENT {
             self.bytes.shrink_to(STEADY_BYTES);
         }

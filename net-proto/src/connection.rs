@@ -101,7 +101,11 @@ impl Connection {
         }
     }
 
-    /// Queues a message of under 64 KiB.
+    /// Queues a message.
+    ///
+    /// # Panics
+    ///
+    /// If it encodes to 64 KiB or more, which no message of this protocol can.
     pub fn send(&mut self, message: &impl Serialize) {
         self.outbox.push(message);
     }

@@ -42,6 +42,11 @@ pub(crate) const PACKETS: Rate = Rate {
     per_second: 400,
     burst: 2000,
 };
+/// Rejoins for one seat, since each costs a copy of the log.
+pub(crate) const REJOINS: Rate = Rate {
+    per_second: 1,
+    burst: 8,
+};
 /// Addresses remembered at once.
 pub(crate) const ORIGINS: usize = 1 << 16;
 /// Replies to strangers that may wait to be sent.

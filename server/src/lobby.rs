@@ -18,6 +18,7 @@ use tracing::info;
 use crate::{
     Config, Evidence, Metrics,
     guests::{GuestId, Guests, Role},
+    limits::REJOINS,
     matches::{Ending, Match, MatchId},
 };
 
@@ -208,6 +209,10 @@ impl Lobby {
         let Some(&(game, seat)) = self.tickets.get(&secret) else {
             return self.refuse(now, id, Refusal::UnknownTicket);
         };
+        if !self.matches[game].chairs[seat].rejoins.take(now, REJOINS) {
+            self.metrics.rate_limited += 1;
+            return self.close(now, id, false);
+        }
         if let Some(old) = self.matches[game].chairs[seat].guest {
             self.guests.refuse(now, old, Refusal::Replaced);
         }

@@ -4,7 +4,7 @@ use carom_sim::Rules;
 
 use super::{Client, Match, Rematch, Role, player::Player, spectator::Spectator};
 use crate::{
-    Failure, PublicKey, Request, Ticket,
+    Failure, Name, PublicKey, Refusal, Request, Ticket,
     message::{ToClient, ToServer},
 };
 
@@ -17,7 +17,7 @@ impl Client {
         self.server_key = Some(key);
         let greeting = match (self.ticket, self.config.request.clone()) {
             (Some(ticket), _) | (None, Request::Rejoin(ticket)) if ticket.server != key => {
-                return Err(crate::Refusal::UnknownTicket.into());
+                return Err(Refusal::UnknownTicket.into());
             }
             (Some(ticket), _) | (None, Request::Rejoin(ticket)) => ToServer::Rejoin(ticket.secret),
             (None, Request::Play { name, room }) => ToServer::Play(name, room),
@@ -56,12 +56,17 @@ impl Client {
                 else {
                     return Err(Failure::Protocol);
                 };
+                let replaced = self.current.take().and_then(|old| match old.role {
+                    Role::Player(player) => Some(*player),
+                    Role::Spectator(_) => None,
+                });
                 let player = Player::new(
                     self.now,
                     &rules,
                     &log,
                     seating,
                     self.config.netcode,
+                    replaced,
                     connection,
                 );
                 self.current = Some(Match::new(names, Role::Player(Box::new(player))));
@@ -97,7 +102,7 @@ impl Client {
         Ok(())
     }
 
-    fn start(&mut self, rules: Rules, names: [crate::Name; 2]) {
+    fn start(&mut self, rules: Rules, names: [Name; 2]) {
         self.live = matches!(self.config.request, Request::Watch(_));
         if self.live {
             self.current = Some(Match::new(

@@ -30,6 +30,7 @@ impl Player {
         log: &[Vec<Input>; 2],
         seating: Seating,
         netcode: Netcode,
+        replaced: Option<Self>,
         connection: &mut Connection,
     ) -> Self {
         let countdown = Duration::from_millis(seating.countdown.into());
@@ -42,7 +43,7 @@ impl Player {
             expected_ticks(rules),
         );
         let mut account = Account::new(rules, seating);
-        peer.resume(log, |world, events| {
+        peer.resume(log, replaced.map(|old| old.peer), |world, events| {
             account.record(world, events, Some(connection))
         });
         Self {

@@ -91,23 +91,28 @@ impl<G: Game> Peer<G> {
         self.clock = Clock::new(start);
     }
 
-    /// Takes a new peer through the inputs that the other end has logged, without notices.
+    /// Takes a new peer through the inputs that the other end has logged. It carries on the notices
+    /// and totals of the peer that it replaces, if any, and is otherwise silent about the past.
     pub(crate) fn resume(
         &mut self,
         log: &[Vec<G::Input>; 2],
-        on_confirmed: impl FnMut(&G, &[G::Event]),
+        replaced: Option<Self>,
+        mut on_confirmed: impl FnMut(&G, &[G::Event]),
     ) {
-        for (inputs, logged) in self
-            .inputs
-            .iter_mut()
-            .zip(log)
-            .filter(|(_, logged)| !logged.is_empty())
-        {
-            inputs.clone_from(logged);
+        for (inputs, logged) in self.inputs.iter_mut().zip(log) {
+            if !logged.is_empty() {
+                inputs.clone_from(logged);
+            }
         }
         self.stream = Stream::new(log[self.seat].len());
-        self.run_to(log[0].len().min(log[1].len()) as u32, on_confirmed);
+        let logged = log[0].len().min(log[1].len()) as u32;
+        let told = replaced.as_ref().map_or(logged, |old| old.confirmed_tick);
+        self.run_to(told.min(logged), &mut on_confirmed);
         self.notices.queue.clear();
+        if let Some(old) = replaced {
+            (self.notices, self.stats) = (old.notices, old.stats);
+        }
+        self.run_to(logged, on_confirmed);
     }
 
     /// Confirms up to `tick` at once, as far as the inputs go, and cancels all other predictions.

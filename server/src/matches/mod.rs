@@ -18,7 +18,7 @@ pub(crate) use stands::FEED_BUDGET;
 
 use crate::{
     guests::{GuestId, Guests, Role},
-    limits::{COUNTDOWN, LAST_REPORTS_WAIT},
+    limits::{Bucket, COUNTDOWN, LAST_REPORTS_WAIT},
 };
 
 pub(crate) type MatchId = usize;
@@ -36,6 +36,7 @@ pub(crate) struct Chair {
     /// Whether its holder needs nothing more: the result has arrived, or they left of their own will.
     pub done: bool,
     pub wants_rematch: bool,
+    pub rejoins: Bucket,
     stream: Stream,
     /// The length that its log must reach before another pace is passed on.
     next_pace: usize,
@@ -79,6 +80,7 @@ impl Match {
             told: false,
             done: false,
             wants_rematch: false,
+            rejoins: Bucket::default(),
             stream: Stream::new(0),
             next_pace: 0,
         };

@@ -22,8 +22,10 @@ use crate::{Address, Config, Server};
 /// An endpoint, and what its program does each time that it wakes.
 struct Program<E> {
     endpoint: E,
-    frame: Box<dyn FnMut(&mut E, Duration)>,
+    frame: Frame<E>,
 }
+
+type Frame<E> = Box<dyn FnMut(&mut E, Duration)>;
 
 trait Running: Any {
     fn endpoint(&mut self) -> &mut dyn Endpoint;

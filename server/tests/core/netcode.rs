@@ -226,6 +226,9 @@ fn pacing_is_fair_on_an_uneven_link() {
 fn each_event_is_announced_once_and_every_prediction_is_settled() {
     let mut lab = lab_lasting(120, 1);
     let players = pair(&mut lab, Profile::AWFUL);
+    // Long enough for the client to dial again and rebuild its game.
+    let cut = lab.now() + seconds(30);
+    lab.host(players[0]).down.cut(cut..cut + seconds(8));
     let (mut open, mut confirmed, mut cancelled_hits) = (HashMap::new(), Vec::new(), 0);
     lab.run_until(seconds(200), |lab| {
         while let Some(notice) = lab[players[0]].poll_event() {
@@ -236,7 +239,9 @@ fn each_event_is_announced_once_and_every_prediction_is_settled() {
                 Certainty::Predicted => _ = open.insert(id, notice.event),
                 Certainty::Confirmed => confirmed.push(notice.event),
                 Certainty::Cancelled => {
-                    assert!(!notice.first && notice.event.kind != EventKind::Fire);
+                    // No shot is ever taken back, but for those after the last tick.
+                    assert!(notice.event.kind != EventKind::Fire || notice.event.tick > 7200);
+                    assert!(!notice.first);
                     cancelled_hits += u32::from(notice.event.claim().is_some());
                 }
             }
@@ -244,6 +249,7 @@ fn each_event_is_announced_once_and_every_prediction_is_settled() {
         is_over(&lab[players[0]])
     });
     assert!(open.is_empty() && cancelled_hits > 0);
+    assert_eq!(lab.server.metrics().rejoins, 1);
 
     let replay = lab[players[0]].replay().unwrap();
     let (mut world, mut happened) = (HeapWorld::sized_for(&replay.rules), Vec::new());
