@@ -1,0 +1,104 @@
+//! A match on this machine, between people or bots.
+
+use std::time::Duration;
+
+use carom_net::{Controls, Hits, MAX_TICKS, Name, Replay, Status, Verdict, View};
+use carom_sim::{Bot, Event, EventKind, HeapWorld, Input, Rules, Seat};
+
+use super::Metronome;
+
+pub struct Local {
+    world: HeapWorld,
+    names: [Name; 2],
+    bots: [Option<Bot>; 2],
+    countdown: Duration,
+    metronome: Metronome,
+    played: Vec<[Input; 2]>,
+    hits: Hits,
+}
+
+impl Local {
+    pub const COUNTDOWN: Duration = Duration::from_secs(3);
+
+    pub fn new(
+        rules: &Rules,
+        names: [Name; 2],
+        bots: [Option<Bot>; 2],
+        countdown: Duration,
+    ) -> Self {
+        let world = HeapWorld::sized_for(rules);
+        Self {
+            world,
+            names,
+            bots,
+            countdown,
+            metronome: Metronome::default(),
+            played: Vec::new(),
+            hits: Hits::default(),
+        }
+    }
+
+    /// `controls` is asked for every seat that has no bot.
+    pub fn advance(
+        &mut self,
+        elapsed: Duration,
+        controls: Controls,
+        mut events: impl FnMut(Event),
+    ) {
+        let running = elapsed.saturating_sub(self.countdown);
+        self.countdown = self.countdown.saturating_sub(elapsed);
+        for _ in 0..self.metronome.ticks(running) {
+            if self.is_over() {
+                break;
+            }
+            let inputs = Seat::BOTH.map(|seat| match &mut self.bots[seat] {
+                Some(bot) => bot.input(&self.world, seat),
+                None => controls(&self.world, seat),
+            });
+            self.played.push(inputs);
+            self.world.step(inputs, |event| {
+                self.hits.agreed += u32::from(matches!(event.kind, EventKind::Hit { .. }));
+                events(event);
+            });
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        self.world.outcome().is_some() || self.world.tick() == MAX_TICKS
+    }
+
+    pub fn status(&self) -> Status {
+        if self.is_over() {
+            Status::Ended(Verdict::of(&self.world, self.hits))
+        } else if self.countdown.is_zero() {
+            Status::Playing
+        } else {
+            Status::Countdown(self.countdown)
+        }
+    }
+
+    /// It has a seat only when one person plays a bot.
+    pub fn view(&self) -> View<'_> {
+        let seat = matches!(self.bots, [None, Some(_)]).then_some(Seat::Zero);
+        let phase = if self.is_over() {
+            1.0
+        } else {
+            self.metronome.phase()
+        };
+        View {
+            world: &self.world,
+            seat,
+            names: &self.names,
+            health: self.world.health(),
+            phase,
+        }
+    }
+
+    pub fn replay(&self) -> Replay {
+        Replay::record(
+            self.world.rules(),
+            self.names.clone(),
+            self.played.iter().copied(),
+        )
+    }
+}
