@@ -1,5 +1,7 @@
 //! Measures Carom and its peers in one run.
 
+mod allocator;
+mod netcode;
 mod step;
 
 use std::process::ExitCode;
@@ -22,6 +24,8 @@ struct Arguments {
 enum Command {
     /// Time the simulation's step beside Box2D's and Rapier's
     Step(step::Options),
+    /// Count what a player sends, allocates and spends, beside GGRS
+    Netcode(netcode::Options),
 }
 
 fn main() -> ExitCode {
@@ -30,6 +34,7 @@ fn main() -> ExitCode {
         eprintln!("warning: these times mean little without --release");
     }
     let printed = match command {
+        Command::Netcode(options) => netcode::run(&options).and_then(|report| print(&report, json)),
         Command::Step(options) => step::run(&options).and_then(|report| print(&report, json)),
     };
     printed.map_or_else(
