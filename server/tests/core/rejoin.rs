@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use carom_net::{Endpoint, Reason, Refusal};
+use carom_net::{Endpoint, Reason, Refusal, wire::Connection};
 use carom_server::Address;
 
 use crate::*;
@@ -66,7 +66,10 @@ fn a_player_cannot_aim_the_servers_packets_at_a_stranger() {
         }
         lab.server.handle_timeout(now);
         while let Some((to, datagram)) = lab.server.poll_transmit(now) {
-            reflected += if to == victim { datagram.len() } else { 0 };
+            if to == victim {
+                assert_eq!(datagram.len(), Connection::CHALLENGE_LEN);
+                reflected += datagram.len();
+            }
         }
         assert!(reflected <= forged);
     }
