@@ -1,36 +1,23 @@
 //! The native client: lobby, match, claims, rejoining and spectating.
 
 mod account;
+mod drive;
 mod messages;
 mod player;
 mod spectator;
 
 use std::time::Duration;
 
-use carom_sim::{Event, HeapLedger, HeapWorld, Input, Rules};
+use carom_sim::{HeapLedger, HeapWorld, Input, Rules};
 use player::Player;
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
 use spectator::Spectator;
 
 use crate::{
-    Controls, DesyncReport, Endpoint, Failure, Name, Netcode, Notice, PublicKey, Replay, Request,
-    Session, Stats, Status, Ticket, Verdict, View,
-    connection::Urgency,
-    line::{Heard, Line},
-    link::secret,
-    message::ToServer,
-    wire::steady,
+    DesyncReport, Failure, Name, Netcode, PublicKey, Replay, Request, Ticket, Verdict, line::Line,
+    link::secret, message::ToServer,
 };
-
-/// Silence after which a match shows as reconnecting.
-const QUIET: Duration = Duration::from_secs(1);
-/// Silence after which a connection is given up for a new one.
-const REDIAL_AFTER: Duration = Duration::from_secs(5);
-/// How long to dial a server that has never answered.
-const FIRST_DIAL: Duration = Duration::from_secs(5);
-/// How long to dial one that has: past the longest pause, so as to learn the result.
-const LATER_DIAL: Duration = Duration::from_secs(35);
 
 /// What a [`Client`] is to do.
 #[derive(Clone, Debug)]
@@ -88,7 +75,7 @@ impl Match {
     }
 }
 
-/// A player or spectator at a Carom server. Drive it as a [`Session`].
+/// A player or spectator at a Carom server. Drive it as a [`Session`](crate::Session).
 ///
 /// When its connection is lost it dials again, and takes its seat or its place in the room back.
 pub struct Client {
@@ -219,52 +206,11 @@ impl Client {
         player_in(&mut self.current)
     }
 
-    fn urgency(&self) -> Urgency {
-        self.player()
-            .filter(|_| self.live)
-            .map_or(Urgency::Idle, |player| player.peer.urgency())
-    }
-
     fn send(&mut self, message: &ToServer) {
         self.line
             .connection()
             .into_iter()
             .for_each(|connection| connection.send(message));
-    }
-
-    fn hang_up(&mut self, failure: Failure) {
-        self.failure.get_or_insert(failure);
-        self.line
-            .connection()
-            .into_iter()
-            .for_each(|connection| connection.close());
-    }
-
-    fn lose_connection(&mut self) {
-        if self.verdict().is_some() {
-            return self.hang_up(Failure::ServerLost);
-        }
-        self.line.redial(secret(&mut self.random));
-        (self.loading, self.live) = (None, false);
-    }
-
-    fn check_connection(&mut self) {
-        if self
-            .line
-            .silence(self.now)
-            .is_some_and(|silence| silence >= REDIAL_AFTER)
-        {
-            self.lose_connection();
-        }
-        if !self.line.is_open() {
-            let (patience, failure) = match self.server_key {
-                None => (FIRST_DIAL, Failure::NoServer),
-                Some(_) => (LATER_DIAL, Failure::ServerLost),
-            };
-            if self.now >= *self.give_up_at.get_or_insert(self.now + patience) {
-                self.hang_up(failure);
-            }
-        }
     }
 }
 
@@ -272,166 +218,5 @@ fn player_in(current: &mut Option<Match>) -> Option<&mut Player> {
     match &mut current.as_mut()?.role {
         Role::Player(player) => Some(player),
         Role::Spectator(_) => None,
-    }
-}
-
-impl Endpoint for Client {
-    fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
-        if self.failure.is_some() {
-            return;
-        }
-        let now = steady(&mut self.now, now);
-        let (result, closed) = match self.line.receive(now, datagram) {
-            None => return,
-            // A full server may have room again before our seat is lost.
-            Some(Heard::Rejected(Failure::Refused(_))) if self.ticket.is_some() => return,
-            Some(Heard::Rejected(failure)) => (Err(failure), false),
-            Some(Heard::Opened(key)) => (self.greet(key), false),
-            Some(Heard::Packet(packet)) => {
-                if let Some(player) = player_in(&mut self.current).filter(|_| self.live) {
-                    player.peer.read_frame(now, packet.frame);
-                }
-                let closed = packet.closed;
-                self.give_up_at = None;
-                (self.read_messages(), closed)
-            }
-        };
-        match result {
-            Err(failure) => self.hang_up(failure),
-            Ok(()) if closed => self.lose_connection(),
-            Ok(()) => {}
-        }
-    }
-
-    fn poll_transmit(&mut self, now: Duration) -> Option<&[u8]> {
-        if self.failure.is_some() && !self.line.is_open() {
-            return None;
-        }
-        let (now, urgency) = (steady(&mut self.now, now), self.urgency());
-        let player = player_in(&mut self.current).filter(|_| self.live);
-        self.line.poll_transmit(now, urgency, |out| {
-            player
-                .into_iter()
-                .for_each(|player| player.peer.write_frame(out))
-        })
-    }
-
-    fn poll_timeout(&self) -> Duration {
-        if self.failure.is_some() && !self.line.is_open() {
-            return Duration::MAX;
-        }
-        let running = self
-            .current
-            .as_ref()
-            .filter(|current| current.verdict.is_none() && self.failure.is_none());
-        let tick = running.and_then(|current| match &current.role {
-            Role::Player(player) => Some(player.peer.poll_timeout()),
-            Role::Spectator(spectator) => Some(spectator.clock.as_ref()?.deadline(0)),
-        });
-        self.line
-            .deadline(self.urgency())
-            .min(tick.unwrap_or(Duration::MAX))
-    }
-}
-
-impl Session for Client {
-    fn advance(&mut self, now: Duration, controls: Controls<'_>) {
-        let now = steady(&mut self.now, now);
-        if self.failure.is_some() {
-            return;
-        }
-        self.check_connection();
-        match self
-            .current
-            .as_mut()
-            .filter(|current| current.verdict.is_none())
-            .map(|current| &mut current.role)
-        {
-            Some(Role::Player(player)) => {
-                player.advance(now, controls, self.line.connection().filter(|_| self.live))
-            }
-            Some(Role::Spectator(spectator)) => spectator.advance(now),
-            None => {}
-        }
-    }
-
-    fn poll_event(&mut self) -> Option<Notice<Event>> {
-        match &mut self.current.as_mut()?.role {
-            Role::Player(player) => player.peer.poll_event(),
-            Role::Spectator(spectator) => spectator.notices.queue.pop_front(),
-        }
-    }
-
-    fn status(&self) -> Status {
-        let quiet = !self.live
-            || self
-                .line
-                .silence(self.now)
-                .is_none_or(|silence| silence >= QUIET);
-        let Some(current) = &self.current else {
-            let waiting = self.line.is_open() && !matches!(self.config.request, Request::Rejoin(_));
-            return self.failure.map_or(
-                if waiting {
-                    Status::Waiting
-                } else {
-                    Status::Connecting
-                },
-                Status::Failed,
-            );
-        };
-        match (current.verdict, self.failure, &current.role) {
-            (Some(verdict), ..) => Status::Ended(verdict),
-            (_, Some(failure), _) => Status::Failed(failure),
-            _ if quiet => Status::Reconnecting,
-            (.., Role::Player(player)) if self.now < player.start => {
-                Status::Countdown(player.start - self.now)
-            }
-            (.., Role::Player(player)) if player.peer.is_paused() => Status::Paused,
-            (.., Role::Spectator(spectator)) if spectator.clock.is_none() => Status::Paused,
-            _ => Status::Playing,
-        }
-    }
-
-    fn view(&self) -> Option<View<'_>> {
-        let Match {
-            names,
-            role,
-            verdict,
-        } = self.current.as_ref()?;
-        let (world, seat, health, phase) = match role {
-            Role::Player(player) => (
-                player.peer.predicted(),
-                Some(player.seat),
-                player.account.ledger.health(),
-                player.peer.phase(self.now),
-            ),
-            Role::Spectator(spectator) => {
-                let phase = spectator
-                    .clock
-                    .as_ref()
-                    .map_or(1.0, |clock| clock.phase(self.now));
-                (&spectator.world, None, spectator.world.health(), phase)
-            }
-        };
-        Some(View {
-            world,
-            seat,
-            names,
-            health: verdict.map_or(health, |verdict| verdict.health),
-            phase,
-        })
-    }
-
-    fn stats(&self) -> Stats {
-        self.line.stats(
-            self.player()
-                .map(|player| player.peer.stats())
-                .unwrap_or_default(),
-        )
-    }
-
-    fn leave(&mut self) {
-        self.ticket = None;
-        self.hang_up(Failure::Left);
     }
 }
