@@ -27,7 +27,7 @@ struct Move {
     stick: [f32; 2],
     /// The direction of its shot. Zero leaves the bullet standing.
     shot: Option<Vec2>,
-    /// What it says of the ship. A place far outside any arena is none.
+    /// What it says of the ship. A place beyond fixed point's range is none.
     at: Option<Vec2>,
     facing: Vec2,
 }
@@ -85,17 +85,14 @@ impl Clocked {
     }
 
     /// Puts the rival's ship where it was reported, and moves it on by the inputs since.
-    fn correct(&mut self, world: &mut HeapWorld, next: Move) {
+    fn correct(&self, world: &mut HeapWorld, next: Move) {
+        let Some(reported) = next.at else { return };
+        // Its ships sink a little into walls.
+        let mut at = world.place_ship_near(Seat::One, reported);
         let (ship, rules) = (world.ship(Seat::One), world.rules());
         let circle = |at| Circle {
             at,
             radius: rules.ship_radius(),
-        };
-        let mut at = match next.at {
-            Some(at) if rules.arena().is_clear(circle(at)) => at,
-            // Its ships sink a little into walls.
-            Some(at) => rules.arena().slide(circle(ship.at), at - ship.at),
-            None => return,
         };
         let mut facing = next.facing;
         for &[x, y] in &self.recent[(QUEUE - self.lag) as usize..] {
@@ -158,13 +155,12 @@ impl Mode for Clocked {
             .saturating_sub(required.0)
             .clamp(self.lag, QUEUE);
         let (sin, cos) = object.rot_z.0.to_radians().sin_cos();
-        let at = [-object.pos_x.0, -object.pos_y.0];
         self.queues[Seat::One].push_back(Move {
             stick: [-object.axis_x.0, -object.axis_y.0],
             shot: object
                 .is_fire
                 .then(|| direction([-object.fire_dir_x.0, -object.fire_dir_y.0])),
-            at: Vec2::from_floats(at).filter(|_| at.iter().all(|part| part.abs() < 1000.0)),
+            at: Vec2::from_floats([-object.pos_x.0, -object.pos_y.0]),
             facing: direction([sin, -cos]),
         });
         true

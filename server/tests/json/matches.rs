@@ -17,9 +17,9 @@ fn seconds(seconds: f32) -> Duration {
     Duration::from_secs_f32(seconds)
 }
 
-/// `CAROM_SEEDS=20` deepens these tests.
+/// `CAROM_SEEDS=25` deepens these tests.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("CAROM_SEEDS").map_or(1, |seeds| seeds.parse().unwrap())
+    0..std::env::var("CAROM_SEEDS").map_or(4, |seeds| seeds.parse().unwrap())
 }
 
 fn rules(edit: impl FnOnce(&mut RulesSpec)) -> Rules {
@@ -226,34 +226,23 @@ fn disputed_share(frames_per_second: u32, link: Profile, freeze_ms: u128) -> f32
             Device::new(frames_per_second, freeze_ms, seed),
         );
         let mut network = Network::new(ours, device, relay, link, seed);
-        let health = |network: &Network<Carom, Device>| {
-            network.a.client.view().map_or([100; 2], |view| view.health)
-        };
-        let mut last_equal = Duration::ZERO;
-        network.run_until(|network| {
-            let [theirs, ours] = network.b.unity.health;
-            if health(network).map(i32::from) == [ours, theirs] {
-                last_equal = network.now;
-            }
-            assert!(
-                network.now - last_equal < seconds(1.5),
-                "the healths have parted"
-            );
-            health(network).contains(&0) || network.a.is_over()
-        });
+        network.run_until(|network| network.a.is_over());
         network.run(seconds(1.0));
 
-        // Unity goes on counting behind its result panel, so compare the hits up to the knockout.
+        // Unity goes on counting behind its result panel, so leave out what it claimed too late.
         let (verdict, unity) = (network.a.verdict(), &network.b.unity);
-        let taken = |by: usize| {
+        let in_time = || {
             unity
                 .applied
                 .iter()
-                .filter(|&&(owner, _)| owner == by)
-                .count() as u16
+                .filter(|hit| network.a.heard.contains(hit))
         };
-        assert!((0..2).all(|seat| 100 - verdict.health[seat] <= 5 * taken(seat)));
-        assert!(unity.applied.len() as u32 - verdict.hits.agreed <= 3);
+        let health = [0, 1].map(|by| 100 - 5 * in_time().filter(|hit| hit.0 == by).count() as u16);
+        assert_eq!(
+            (verdict.health, verdict.hits.agreed),
+            (health, in_time().count() as u32)
+        );
+        // When both ships fall within one round trip, each side may have seen the other order.
         if unity.health.iter().any(|&health| health > 0) {
             assert_eq!(verdict.winner.map(Seat::index), unity.loser);
         }

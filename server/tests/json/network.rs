@@ -9,8 +9,12 @@ use carom_net::{
 };
 use carom_server::{Address, Config, Server};
 use carom_sim::{Bot, Level, Rules};
+use serde_json::Value;
 
-use crate::{original::OriginalRelay, unity::Unity};
+use crate::{
+    original::OriginalRelay,
+    unity::{Hit, Unity},
+};
 
 pub fn address(host: u8) -> SocketAddr {
     ([192, 0, 2, host], 40_000).into()
@@ -77,6 +81,8 @@ pub trait Player {
 pub struct Carom {
     pub client: JsonClient,
     bot: Bot,
+    /// The rival's claims, in the rival's terms, that came before the knockout.
+    pub heard: Vec<Hit>,
 }
 
 impl Carom {
@@ -84,7 +90,12 @@ impl Carom {
         Self {
             client: JsonClient::new(Name::lossy(name), rules),
             bot: Bot::new(seed, Level::Normal),
+            heard: Vec::new(),
         }
+    }
+
+    pub fn health(&self) -> [u16; 2] {
+        self.client.view().map_or([100; 2], |view| view.health)
     }
 
     pub fn is_over(&self) -> bool {
@@ -112,6 +123,14 @@ impl Player for Carom {
             return;
         }
         while let Some(datagram) = down.receive(now) {
+            if datagram.windows(10).any(|part| part == b"hit-bullet") && !self.health().contains(&0)
+            {
+                let hit: Value = serde_json::from_slice(&datagram).unwrap();
+                self.heard.push((
+                    usize::from(hit["bulletType"] == "RED"),
+                    hit["fireFrame"].as_i64().unwrap(),
+                ));
+            }
             self.client.handle_datagram(now, &datagram);
         }
         self.client
