@@ -193,7 +193,7 @@ fn a_rival_that_races_ahead_and_acknowledges_nothing_is_held_to_a_bound() {
 fn our_inputs_read_as_the_unity_clients_do() {
     let mut rig = Rig::paired();
     rig.controls = Input {
-        stick: [-120, 120],
+        stick: [-90, 120],
         fire: true,
         aim: [0, 0],
     };
@@ -205,8 +205,8 @@ fn our_inputs_read_as_the_unity_clients_do() {
         .collect();
     // Frames 3 to 5 have moved the ship: frame 9 reports it as it was before frame 6.
     let expected = json!({
-        "frame": 9, "axisX": -0.7071, "axisY": 0.7071, "isFire": true, "fireDirX": -0.7071, "fireDirY": 0.7071,
-        "posX": -0.1414, "posY": -4.8586, "rotZ": 45.0,
+        "frame": 9, "axisX": -0.6, "axisY": 0.8, "isFire": true, "fireDirX": -0.6, "fireDirY": 0.8,
+        "posX": -0.12, "posY": -4.84, "rotZ": 36.8699,
     });
     assert_eq!((held.len(), shots), (6, vec![&expected]));
 }
