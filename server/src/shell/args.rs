@@ -16,12 +16,12 @@ const INVITE_PORT: u16 = 8080;
 /// The most that any limit can be raised to.
 const MAX_LIMIT: u64 = 1_000_000;
 
+const ADDRESS_HELP: &str =
+    "An ADDR is IP:PORT, HOST:PORT, or just PORT for every address. Port 0 picks a free one.";
+
 /// Hosts Carom matches: a lobby, a relay and a referee.
-///
-/// An ADDR is IP:PORT or HOST:PORT, or just PORT for every IPv4 and IPv6 address.
-/// Port 0 picks a free one.
 #[derive(Parser)]
-#[command(name = "carom-server", version)]
+#[command(name = "carom-server", version, after_help = ADDRESS_HELP)]
 pub struct Args {
     /// Take UDP players here
     #[arg(long, value_name = "ADDR", value_parser = address, default_value_t = everywhere(DEFAULT_PORT))]
