@@ -2,6 +2,8 @@
 
 mod allocator;
 mod netcode;
+#[cfg(target_os = "linux")]
+mod server;
 mod step;
 
 use std::process::ExitCode;
@@ -26,6 +28,9 @@ enum Command {
     Step(step::Options),
     /// Count what a player sends, allocates and spends, beside GGRS
     Netcode(netcode::Options),
+    /// Load the server over loopback, beside a bare forwarder
+    #[cfg(target_os = "linux")]
+    Server(server::Options),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +40,8 @@ fn main() -> ExitCode {
     }
     let printed = match command {
         Command::Netcode(options) => netcode::run(&options).and_then(|report| print(&report, json)),
+        #[cfg(target_os = "linux")]
+        Command::Server(options) => server::run(&options).and_then(|report| print(&report, json)),
         Command::Step(options) => step::run(&options).and_then(|report| print(&report, json)),
     };
     printed.map_or_else(

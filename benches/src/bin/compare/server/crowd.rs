@@ -1,0 +1,213 @@
+//! Many matches at one server, and the timing of their packets.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use carom_benches::Dice;
+use carom_sim::TICKS_PER_SECOND;
+
+use super::{
+    TURN_TICKS, WARM_UP_TICKS,
+    flood::Flood,
+    network::{Inbox, Network, wall_clock},
+    process::Process,
+};
+
+const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_PER_SECOND as u64);
+/// Between new matches. The server allows a thousand handshakes a second.
+pub const ARRIVAL_INTERVAL: Duration = Duration::from_micros(2100);
+/// How long to wait for an answer that should have come.
+pub const PATIENCE: Duration = Duration::from_secs(10);
+/// How long to wait for inputs on their way before taking them for lost.
+const LOST_AFTER: Duration = Duration::from_millis(100);
+
+pub trait Player {
+    /// Working space that all players share.
+    type Scratch: Default;
+    fn is_seated(&self) -> bool;
+    /// How many of the rival's inputs have arrived.
+    fn rival_ticks(&self) -> usize;
+    /// Takes the next input from the script.
+    fn play_tick(&mut self);
+    fn handle_datagram(
+        &mut self,
+        now: Duration,
+        datagram: &[u8],
+        scratch: &mut Self::Scratch,
+    ) -> Result<()>;
+    fn poll_transmit<'s>(
+        &'s mut self,
+        now: Duration,
+        scratch: &'s mut Self::Scratch,
+    ) -> Option<&'s [u8]>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Load {
+    /// Each tick's packets are spread evenly over the tick.
+    Paced,
+    /// The server is suspended while a tick's packets queue up, so that it always finds a full
+    /// batch. A generator with one core could not otherwise keep ahead of it.
+    Saturated,
+}
+
+/// What was measured in one turn.
+#[derive(Default)]
+pub struct Turn {
+    pub inputs_sent: usize,
+    /// Datagrams that brought a player something new from the rival.
+    pub packets_relayed: usize,
+    /// For each input, from before its sender's system call until it reached the rival's socket.
+    pub delays: Vec<Duration>,
+    pub flood_packets: usize,
+    pub cpu_time: Duration,
+    pub elapsed: Duration,
+}
+
+/// Players `2n` and `2n + 1` are rivals. Between turns, the server is suspended.
+pub struct Crowd<P: Player> {
+    pub server: Process,
+    network: Network,
+    inbox: Inbox,
+    epoch: Instant,
+    players: Vec<P>,
+    scratch: P::Scratch,
+    /// The order of sending within a tick. As in life, rivals are not in step.
+    order: Vec<usize>,
+    /// By player and tick.
+    sent_at: Vec<Vec<Duration>>,
+    in_flight: usize,
+    turn: Turn,
+}
+
+impl<P: Player> Crowd<P> {
+    pub fn seat(
+        server: Process,
+        matches: usize,
+        mut pair: impl FnMut(usize) -> [P; 2],
+    ) -> Result<Self> {
+        let (mut order, mut dice) = (Vec::from_iter(0..2 * matches), Dice::new(1));
+        order.sort_by_cached_key(|_| dice.roll(u32::MAX));
+        let mut crowd = Self {
+            network: Network::new(server.address)?,
+            server,
+            inbox: Inbox::new(),
+            epoch: Instant::now(),
+            players: Vec::new(),
+            scratch: Default::default(),
+            order,
+            sent_at: vec![Vec::new(); 2 * matches],
+            in_flight: 0,
+            turn: Turn::default(),
+        };
+        let mut arrived = Instant::now();
+        while crowd.players.len() < 2 * matches || !crowd.players.iter().all(P::is_seated) {
+            ensure!(
+                arrived.elapsed() < PATIENCE,
+                "the server did not seat every player"
+            );
+            let is_next_due = arrived.elapsed() >= ARRIVAL_INTERVAL || crowd.players.len() < 2;
+            if crowd.players.len() < 2 * matches && is_next_due {
+                arrived = Instant::now();
+                crowd.players.extend(pair(crowd.players.len() / 2));
+            }
+            while crowd.receive(None)? > 0 {}
+            (0..crowd.players.len()).try_for_each(|player| crowd.send(player))?;
+        }
+        crowd.server.suspend()?;
+        Ok(crowd)
+    }
+
+    /// Gives the server one turn.
+    pub fn play(&mut self, load: Load, mut flood: Option<&mut Flood>) -> Result<Turn> {
+        self.server.resume()?;
+        self.run(WARM_UP_TICKS, load, flood.as_deref_mut())?;
+        self.turn = Turn::default();
+        let cpu_time = self.server.cpu_time()?;
+        let elapsed = self.run(TURN_TICKS, load, flood)?;
+        self.server.suspend()?;
+        Ok(Turn {
+            cpu_time: self.server.cpu_time()? - cpu_time,
+            elapsed,
+            ..std::mem::take(&mut self.turn)
+        })
+    }
+
+    /// Plays some ticks, never faster than real time, and says how long it took to send them.
+    fn run(&mut self, ticks: usize, load: Load, mut flood: Option<&mut Flood>) -> Result<Duration> {
+        let (start, players, burst) =
+            (Instant::now(), self.players.len(), self.network.capacity()?);
+        let due = |slot: usize| start + TICK * slot as u32 / players as u32;
+        for slot in 0..ticks * players {
+            let place = slot % players;
+            if load == Load::Paced || place.is_multiple_of(burst) {
+                while Instant::now() < due(slot) {
+                    self.receive(flood.as_deref_mut())?;
+                }
+            }
+            match load {
+                // Even when behind, or replies would overflow the socket.
+                Load::Paced if slot.is_multiple_of(16) => {
+                    while self.receive(flood.as_deref_mut())? > 16 {}
+                }
+                Load::Saturated if place.is_multiple_of(burst) => self.server.suspend()?,
+                _ => {}
+            }
+            let player = self.order[place];
+            self.players[player].play_tick();
+            self.sent_at[player].push(wall_clock());
+            self.send(player)?;
+            (self.in_flight, self.turn.inputs_sent) =
+                (self.in_flight + 1, self.turn.inputs_sent + 1);
+            if let Some(flood) = &mut flood {
+                self.turn.flood_packets += flood.send_share(&self.network, slot, players)?;
+            }
+            if load == Load::Saturated
+                && ((place + 1).is_multiple_of(burst) || place + 1 == players)
+            {
+                self.server.resume()?;
+                self.await_inputs(None)?;
+            }
+        }
+        let elapsed = start.elapsed().max(TICK * ticks as u32);
+        self.await_inputs(flood)?;
+        Ok(elapsed)
+    }
+
+    fn await_inputs(&mut self, mut flood: Option<&mut Flood>) -> Result<()> {
+        let start = Instant::now();
+        while self.in_flight > 0 && start.elapsed() < LOST_AFTER {
+            self.receive(flood.as_deref_mut())?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, player: usize) -> Result<()> {
+        let datagram = self.players[player].poll_transmit(self.epoch.elapsed(), &mut self.scratch);
+        datagram.map_or(Ok(()), |datagram| self.network.send(player, datagram))
+    }
+
+    fn receive(&mut self, mut flood: Option<&mut Flood>) -> Result<usize> {
+        let now = self.epoch.elapsed();
+        self.network
+            .receive(&mut self.inbox, |index, arrival, datagram| {
+                let Some(player) = self.players.get_mut(index) else {
+                    flood
+                        .iter_mut()
+                        .for_each(|flood| flood.handle_datagram(index, datagram));
+                    return Ok(());
+                };
+                let before = player.rival_ticks();
+                player.handle_datagram(now, datagram, &mut self.scratch)?;
+                let sent_at = self.sent_at[index ^ 1].get(before..player.rival_ticks());
+                let sent_at = sent_at
+                    .ok_or_else(|| anyhow::anyhow!("the server paired the wrong players"))?;
+                self.turn
+                    .delays
+                    .extend(sent_at.iter().map(|&sent| arrival.saturating_sub(sent)));
+                self.turn.packets_relayed += usize::from(!sent_at.is_empty());
+                self.in_flight -= sent_at.len();
+                Ok(())
+            })
+    }
+}

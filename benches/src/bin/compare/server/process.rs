@@ -1,0 +1,137 @@
+//! A server under test, and what the kernel knows of it.
+
+use std::{
+    env, fs,
+    io::{BufRead, BufReader},
+    net::SocketAddr,
+    os::unix::process::CommandExt,
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use nix::{
+    sys::{
+        prctl,
+        signal::{Signal, kill},
+        wait::{WaitPidFlag, waitpid},
+    },
+    time::ClockId,
+    unistd::Pid,
+};
+use tempfile::NamedTempFile;
+
+use super::script::RULES_FILE;
+
+/// `carom-server`, and the rules to run it with.
+pub struct Binary {
+    path: PathBuf,
+    rules: NamedTempFile,
+}
+
+impl Binary {
+    /// Unless a path is given, builds it beside this program, so that a stale one is never timed.
+    pub fn find(given: Option<PathBuf>) -> Result<Self> {
+        let path = given.map_or_else(Self::build, Ok)?;
+        let rules = NamedTempFile::new()?;
+        fs::write(&rules, RULES_FILE)?;
+        Ok(Self { path, rules })
+    }
+
+    fn build() -> Result<PathBuf> {
+        let profile = if cfg!(debug_assertions) {
+            "dev"
+        } else {
+            "release"
+        };
+        let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+            .args(["build", "--package", "carom-server", "--profile", profile])
+            .current_dir(env!("CARGO_MANIFEST_DIR"))
+            .status()
+            .context("cannot run cargo to build carom-server; pass --binary")?;
+        ensure!(status.success(), "cannot build carom-server");
+        Ok(env::current_exe()?.with_file_name("carom-server"))
+    }
+
+    /// Runs it with its default limits.
+    pub fn start(&self, flags: &[&str]) -> Result<Process> {
+        let mut command = Command::new(&self.path);
+        command
+            .args(["--listen", "127.0.0.1:0", "--log", "warn", "--rules"])
+            .arg(self.rules.path())
+            .args(flags);
+        Process::start(command).with_context(|| format!("cannot start {}", self.path.display()))
+    }
+}
+
+/// It is killed when dropped.
+pub struct Process {
+    child: Child,
+    pub address: SocketAddr,
+}
+
+impl Process {
+    pub fn forwarder() -> Result<Self> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args(["server", "--forward"]);
+        Self::start(command).context("cannot start the forwarder")
+    }
+
+    fn start(mut command: Command) -> Result<Self> {
+        // A suspended server would otherwise outlive a Ctrl-C.
+        // SAFETY: `prctl` is one system call, which is safe between fork and exec.
+        #[expect(unsafe_code)]
+        unsafe {
+            command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?));
+        }
+        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        let mut line = String::new();
+        BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
+        let address = line
+            .trim()
+            .strip_prefix("listening on udp ")
+            .context("it did not listen")?
+            .parse()?;
+        Ok(Self { child, address })
+    }
+
+    fn pid(&self) -> Pid {
+        Pid::from_raw(self.child.id().cast_signed())
+    }
+
+    /// Returns once it has stopped.
+    pub fn suspend(&self) -> Result<()> {
+        kill(self.pid(), Signal::SIGSTOP)?;
+        waitpid(self.pid(), Some(WaitPidFlag::WUNTRACED))?;
+        Ok(())
+    }
+
+    pub fn resume(&self) -> Result<()> {
+        Ok(kill(self.pid(), Signal::SIGCONT)?)
+    }
+
+    /// User and system time, over all of its threads.
+    pub fn cpu_time(&self) -> Result<Duration> {
+        Ok(ClockId::pid_cpu_clock_id(self.pid())?.now()?.into())
+    }
+
+    pub fn rss_mib(&self) -> Result<f64> {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid()))?;
+        let kib = status.lines().find_map(|line| {
+            line.strip_prefix("VmRSS:")?
+                .strip_suffix("kB")?
+                .trim()
+                .parse::<f64>()
+                .ok()
+        });
+        Ok(kib.context("the server has gone")? / 1024.0)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
