@@ -50,6 +50,9 @@ fn read<'de, D: Deserializer<'de>>(scale: i64, from: D) -> Result<i64, D::Error>
         return i64::deserialize(from);
     }
     let count = from.deserialize_f64(Number)? * scale as f64;
+    if count.abs() > 1e18 {
+        return Err(D::Error::custom("is far beyond any limit"));
+    }
     Ok((count + 0.5_f64.copysign(count)) as i64)
 }
 

@@ -171,10 +171,26 @@ impl Wide {
         self.x * other.y - self.y * other.x
     }
 
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y))
+    }
+
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y))
+    }
+
     /// The size of the larger part.
     #[inline]
     pub fn extent(self) -> i64 {
         self.x.abs().max(self.y.abs())
+    }
+
+    /// The sum of the parts' sizes, which the length never exceeds.
+    #[inline]
+    pub fn taxicab(self) -> i64 {
+        self.x.abs() + self.y.abs()
     }
 
     /// Times `numerator / denominator`.
@@ -195,6 +211,20 @@ impl Wide {
         axis.map(|part| divide_long(i128::from(part) * dot, square))
     }
 
+    /// The direction of this vector after a bounce off a surface that faces `outward`. It is
+    /// long, so that a slow bullet's new course is rounded only once.
+    pub fn reflected(self, outward: Self) -> Self {
+        let (square, twice) = (
+            i128::from(outward.dot(outward)),
+            2 * i128::from(self.dot(outward)),
+        );
+        let part = |own: i64, out: i64| i128::from(own) * square - i128::from(out) * twice;
+        let (x, y) = (part(self.x, outward.x), part(self.y, outward.y));
+        let excess = (u128::BITS - (x.abs() | y.abs()).leading_zeros()).saturating_sub(31);
+        let cut = |part: i128| (part.abs() >> excess) as i64 * part.signum() as i64;
+        Self::new(cut(x), cut(y))
+    }
+
     #[inline]
     pub fn with_length(self, length: i64) -> Self {
         if self == Self::ZERO {
@@ -210,6 +240,14 @@ impl Wide {
     #[inline]
     pub fn narrow(self) -> Vec2 {
         Vec2::new(narrow(self.x), narrow(self.y))
+    }
+
+    /// [`narrow`](Self::narrow) for a vector that is known to fit.
+    #[inline]
+    pub fn in_range(self) -> Vec2 {
+        let vector = Vec2::from_bits(self.x as i32, self.y as i32);
+        debug_assert_eq!(vector.wide(), self);
+        vector
     }
 }
 
@@ -243,7 +281,8 @@ pub(crate) fn narrow(bits: i64) -> Fx {
 #[inline]
 pub(crate) fn divide(numerator: i64, denominator: i64) -> i64 {
     let size = ((numerator.unsigned_abs() + denominator as u64 / 2) / denominator as u64) as i64;
-    if numerator < 0 { -size } else { size }
+    // The sign is as good as random, so it is put back without a branch.
+    size * ((numerator >> 63) | 1)
 }
 
 fn divide_long(numerator: i128, denominator: i128) -> i64 {

@@ -107,12 +107,17 @@ impl Bot {
         // Two bots with one seed would otherwise mirror each other into a draw.
         self.dice.0 ^= seat.index() as u64;
         let moved = rival - self.rival_was.replace(rival).unwrap_or(rival);
+        // An edit may have put the rival anywhere, and that is no velocity.
+        let top = bits(world.ship(seat.other()).speed);
         let view = View {
             rules: world.rules(),
             me: me.at.wide(),
             speed: bits(me.speed),
             rival: rival.wide(),
-            rival_velocity: moved.wide().scaled(1, self.skill.reaction.into()),
+            rival_velocity: moved
+                .wide()
+                .scaled(1, self.skill.reaction.into())
+                .map(|part| part.clamp(-top, top)),
         };
         let mut course = self
             .route

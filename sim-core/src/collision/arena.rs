@@ -4,13 +4,14 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 
+use super::forecast::Sides;
 use super::index::{WallIndex, WallSet};
 use super::{Circle, Contact, Path, Rect, Touch, limited};
 use crate::math::Wide;
 use crate::{Fx, Vec2};
 
 /// How far rounding can carry a circle off its course in one tick of bounces, in raw bits.
-const DRIFT: i64 = 1 << 11;
+pub(crate) const DRIFT: i64 = 1 << 11;
 
 /// A field centred on the origin, closed on all sides, with walls in it.
 ///
@@ -19,7 +20,8 @@ const DRIFT: i64 = 1 << 11;
 pub struct Arena {
     half_size: Vec2,
     walls: ArrayVec<Rect, { Self::MAX_WALLS }>,
-    index: WallIndex,
+    pub(super) index: WallIndex,
+    pub(super) sides: Sides,
 }
 
 impl Arena {
@@ -36,7 +38,8 @@ impl Arena {
         let upright = |wall: &Rect| wall.min.x < wall.max.x && wall.min.y < wall.max.y;
         (fits(half_size.x) && fits(half_size.y) && walls.iter().all(upright)).then(|| Self {
             half_size,
-            index: WallIndex::new(&walls),
+            index: WallIndex::new(&walls, 0),
+            sides: Sides::new(Rect::around(Vec2::ZERO, half_size), &walls),
             walls,
         })
     }
@@ -70,14 +73,6 @@ impl Arena {
         }
         .first_touch(&path)?;
         Some(Contact::new(&path, touch))
-    }
-
-    /// Where a clear `circle` ends when it is pushed by `motion` and slides along what it meets.
-    pub fn slide(&self, circle: Circle, motion: Vec2) -> Vec2 {
-        let motion = limited(motion);
-        self.around(circle, motion.x.abs() + motion.y.abs())
-            .slide(circle.at.wide(), motion)
-            .narrow()
     }
 
     /// The nearest clear place to `circle` among those straight out from a wall, and `home`.
@@ -133,40 +128,6 @@ impl Arena {
             radius: circle.size(),
             walls,
         }
-    }
-
-    /// A number of whole ticks in which a clear `circle` at `velocity` surely meets nothing.
-    pub(crate) fn free_ticks(&self, circle: Circle, velocity: Wide) -> u32 {
-        const HORIZON: i64 = 1 << 16;
-        let (at, radius) = (circle.at.wide(), circle.size());
-        let (sign, speed) = (
-            velocity.map(|part| if part < 0 { -1 } else { 1 }),
-            velocity.map(i64::abs),
-        );
-        // Mirrored so that the circle moves up and to the right.
-        let ahead = |point: Wide| Wide::new((point.x - at.x) * sign.x, (point.y - at.y) * sign.y);
-        let short_of =
-            |gap: i64, speed: i64| (gap - 1).max(0).checked_div(speed).unwrap_or(HORIZON);
-        let half = self.half_size.wide();
-        let edge = ahead(Wide::new(half.x * sign.x, half.y * sign.y));
-        let mut free = short_of(edge.x - radius, speed.x).min(short_of(edge.y - radius, speed.y));
-        for wall in self
-            .index
-            .near(at, at + velocity.map(|part| part * (free + 1)), radius)
-        {
-            let (a, b) = (
-                ahead(self.walls[wall].min.wide()),
-                ahead(self.walls[wall].max.wide()),
-            );
-            let near = Wide::new(a.x.min(b.x) - radius, a.y.min(b.y) - radius);
-            let far = Wide::new(a.x.max(b.x) + radius, a.y.max(b.y) + radius);
-            let crossed = near.x * speed.y < far.y * speed.x && near.y * speed.x < far.x * speed.y;
-            if crossed && far.x > 0 && far.y > 0 {
-                let before = |gap, speed| if gap > 0 { short_of(gap, speed) } else { 0 };
-                free = free.min(before(near.x, speed.x).max(before(near.y, speed.y)));
-            }
-        }
-        free.min(HORIZON) as u32
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> Flight<'a> {
     /// Starts a tick for a clear `circle`. `speed` is the length that `velocity` was first given.
     pub fn new(arena: &'a Arena, circle: Circle, velocity: Vec2, speed: Fx) -> Self {
         let (velocity, speed) = (limited(velocity), bits(speed).clamp(0, LIMIT));
-        let distance = speed.max(velocity.x.abs() + velocity.y.abs());
+        let distance = speed.max(velocity.taxicab());
         Self::among(
             arena.around(circle, distance),
             circle.at.wide(),
@@ -146,10 +146,7 @@ impl<'a> Flight<'a> {
         let outward = self.haven - corner;
         let mut velocity = self.path.velocity;
         if outward.extent() <= 2 * LIMIT && velocity.dot(outward) < 0 {
-            // Reflected at a larger scale, so that a slow circle's course is rounded only once.
-            let large = velocity.with_length(LIMIT * 4);
-            let inward = large.along(outward);
-            velocity = leaving((large - inward - inward).with_length(self.speed), outward);
+            velocity = leaving(velocity.reflected(outward).with_length(self.speed), outward);
         }
         self.path = Path {
             to: self.path.to - time,

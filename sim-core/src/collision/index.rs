@@ -1,5 +1,7 @@
 //! Finds the walls near a box in four look-ups, however many walls there are.
 
+use core::hint::select_unpredictable;
+
 use super::Rect;
 use crate::math::{Wide, bits};
 
@@ -7,7 +9,7 @@ const STRIPS: usize = 64;
 
 /// Some of an arena's walls, one bit each. As an iterator it gives their numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct WallSet(pub u64);
+pub(crate) struct WallSet(pub u64);
 
 impl Iterator for WallSet {
     type Item = usize;
@@ -21,25 +23,34 @@ impl Iterator for WallSet {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct WallIndex {
+pub(crate) struct WallIndex {
     columns: Strips,
     rows: Strips,
 }
 
 impl WallIndex {
-    pub fn new(walls: &[Rect]) -> Self {
+    /// An index of `walls`, each taken as `margin` larger all round.
+    pub fn new(walls: &[Rect], margin: i64) -> Self {
+        let span = |min, max| (bits(min) - margin, bits(max) + margin);
         Self {
-            columns: Strips::new(
-                walls
-                    .iter()
-                    .map(|wall| (bits(wall.min.x), bits(wall.max.x))),
-            ),
-            rows: Strips::new(
-                walls
-                    .iter()
-                    .map(|wall| (bits(wall.min.y), bits(wall.max.y))),
-            ),
+            columns: Strips::new(walls.iter().map(|wall| span(wall.min.x, wall.max.x))),
+            rows: Strips::new(walls.iter().map(|wall| span(wall.min.y, wall.max.y))),
         }
+    }
+
+    /// Every wall that holds `point`, and perhaps a few more.
+    #[inline]
+    pub fn at(&self, point: Wide) -> WallSet {
+        WallSet(self.columns.at(point.x) & self.rows.at(point.y))
+    }
+
+    /// Every wall that is not more than `margin` behind `point` on either axis.
+    #[inline]
+    pub fn ahead(&self, point: Wide, heading: Wide, margin: i64) -> WallSet {
+        WallSet(
+            self.columns.ahead(point.x, heading.x, margin)
+                & self.rows.ahead(point.y, heading.y, margin),
+        )
     }
 
     /// Every wall within `margin` of the box that has corners `a` and `b`, and perhaps a few more.
@@ -89,6 +100,23 @@ impl Strips {
     #[inline]
     fn holding(&self, place: i64) -> usize {
         ((place - self.start) >> self.shift).clamp(0, STRIPS as i64 - 1) as usize
+    }
+
+    #[inline]
+    fn at(&self, place: i64) -> u64 {
+        // A place before the first strip wraps round to the last, which is as empty.
+        let strip = ((place - self.start) as u64 >> self.shift).min(STRIPS as u64 - 1) as usize;
+        self.begun[strip] & self.unfinished[strip]
+    }
+
+    #[inline]
+    fn ahead(&self, place: i64, heading: i64, margin: i64) -> u64 {
+        let (sets, margin) = select_unpredictable(
+            heading < 0,
+            (&self.begun, margin),
+            (&self.unfinished, -margin),
+        );
+        sets[self.holding(place + margin)]
     }
 
     #[inline]

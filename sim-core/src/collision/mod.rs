@@ -6,13 +6,16 @@
 
 mod arena;
 mod flight;
+mod forecast;
 mod index;
 mod path;
 mod slide;
 
 pub use arena::Arena;
-pub(crate) use arena::Surroundings;
+pub(crate) use arena::{DRIFT, Surroundings};
 pub use flight::Flight;
+pub(crate) use forecast::{Face, Forecast, HORIZON};
+pub(crate) use index::WallIndex;
 use path::{Path, Surface, Touch};
 
 use crate::math::{Wide, bits};

@@ -142,12 +142,15 @@ impl Path {
         if speed == 0 || !(0..=speed).contains(&gap) {
             return None;
         }
-        let time = Fraction::from_bits((gap << Fraction::FRAC_NBITS) / speed);
+        let time = time_to_cover(gap, speed);
         (self.from <= time && time <= self.to).then_some(time)
     }
 
     #[inline]
     fn meets_corner(&self, offset: Wide, radius: i64) -> Option<Touch> {
+        if offset.extent() > radius + self.velocity.extent() || self.velocity.dot(offset) <= 0 {
+            return None;
+        }
         let chord = self.chord(offset, radius)?;
         // `from` may have been rounded down, and a corner that is behind by then is no obstacle.
         let time = self.entry(&chord, chord.middle, self.from + Fraction::DELTA)?;
@@ -186,4 +189,10 @@ impl Path {
         let time = Fraction::from_bits(magnified(chord.middle - chord.half).div_ceil(scale) as i64);
         (time <= self.to).then_some(time.max(self.from))
     }
+}
+
+/// The part of a tick in which `speed` covers `gap`, rounded down. Neither is negative.
+#[inline]
+pub(super) fn time_to_cover(gap: i64, speed: i64) -> Fraction {
+    Fraction::from_bits((((gap as u64) << Fraction::FRAC_NBITS) / speed as u64) as i64)
 }

@@ -1,8 +1,11 @@
-//! Bullets, kept in columns so that the compiler can move many at once.
+//! Bullets, kept so that free flight writes nothing.
+//!
+//! A record holds a bullet's straight course, from which its place on any tick is one
+//! multiplication. The record changes only when the bullet bounces.
 
-use crate::{BulletId, Fx, Seat, Storage, Vec2};
-
-pub(super) const LANES: usize = 16;
+use super::radar::{Blips, LANES};
+use crate::collision::{Face, Forecast};
+use crate::{BulletId, EventKind, Fx, Seat, Storage, Vec2};
 
 /// A live bullet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,28 +28,85 @@ pub struct Bullet {
     pub damage: u16,
 }
 
-/// Room for 16 bullets of one seat: the unit of a [`World`](crate::World)'s [`Storage`].
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
-pub struct Chunk {
-    x: [i32; LANES],
-    y: [i32; LANES],
-    vx: [i32; LANES],
-    vy: [i32; LANES],
-    /// The first tick on which each could meet a wall. A cache.
-    wake: [u32; LANES],
-    details: [Details; LANES],
+#[repr(C)]
+pub(super) struct Record {
+    /// Where the course passes at tick 0, modulo the range of `Fx`.
+    pub origin: Vec2,
+    pub velocity: Vec2,
+    pub fired: u32,
+    pub speed: Fx,
+    pub index: u16,
+    pub damage: u16,
+    pub bounces: u8,
+    pub bounces_left: u8,
+    /// What it will meet when it wakes. A cache.
+    pub face: Face,
 }
 
-/// The part of a bullet that free flight does not read.
+/// Where `velocity` leads from `origin` in `ticks`. It may wrap on the way, and is still exact.
+#[inline]
+fn after(ticks: u32, origin: Vec2, velocity: Vec2) -> Vec2 {
+    let part =
+        |origin: Fx, velocity: Fx| origin.wrapping_add(velocity.wrapping_mul_int(ticks as i32));
+    Vec2::new(part(origin.x, velocity.x), part(origin.y, velocity.y))
+}
+
+impl Record {
+    #[inline]
+    pub fn at(&self, tick: u32) -> Vec2 {
+        after(tick, self.origin, self.velocity)
+    }
+
+    #[inline]
+    pub fn id(&self, seat: Seat) -> BulletId {
+        BulletId {
+            seat,
+            fired: self.fired,
+            index: self.index,
+        }
+    }
+
+    #[inline]
+    pub fn bullet(&self, seat: Seat, tick: u32) -> Bullet {
+        let Self {
+            velocity,
+            speed,
+            bounces,
+            bounces_left,
+            damage,
+            ..
+        } = *self;
+        Bullet {
+            id: self.id(seat),
+            at: self.at(tick),
+            velocity,
+            speed,
+            bounces,
+            bounces_left,
+            damage,
+        }
+    }
+
+    /// Counts a contact with a wall, which would leave the bullet at `velocity`.
+    #[inline]
+    pub fn spend_bounce(&mut self, velocity: Vec2) -> EventKind {
+        let Some(left) = self.bounces_left.checked_sub(1) else {
+            return EventKind::Expire;
+        };
+        (self.bounces, self.bounces_left) = (self.bounces + 1, left);
+        EventKind::Bounce {
+            count: self.bounces,
+            velocity,
+        }
+    }
+}
+
+/// Room for 16 bullets of one seat: the unit of a [`World`](crate::World)'s [`Storage`].
 #[derive(Clone, Copy, Debug, Default)]
-struct Details {
-    fired: u32,
-    speed: Fx,
-    index: u16,
-    damage: u16,
-    bounces: u8,
-    bounces_left: u8,
+pub struct Chunk {
+    blips: Blips,
+    records: [Record; LANES],
 }
 
 impl Chunk {
@@ -61,75 +121,54 @@ impl Chunk {
     pub const fn needed(max_live: usize) -> usize {
         2 * max_live.div_ceil(LANES)
     }
+}
 
+/// One bullet's place in its chunk.
+pub(super) struct Slot<'a> {
+    pub record: &'a mut Record,
+    blips: &'a mut Blips,
+    lane: usize,
+}
+
+impl Slot<'_> {
     #[inline]
-    fn get(&self, seat: Seat, lane: usize) -> Bullet {
-        let Details {
-            fired,
-            speed,
-            index,
-            damage,
-            bounces,
-            bounces_left,
-        } = self.details[lane];
-        Bullet {
-            id: BulletId { seat, fired, index },
-            at: Vec2::from_bits(self.x[lane], self.y[lane]),
-            velocity: Vec2::from_bits(self.vx[lane], self.vy[lane]),
-            speed,
-            bounces,
-            bounces_left,
-            damage,
-        }
+    pub fn wakes_after(&self, tick: u32) -> bool {
+        self.blips.wakes_after(self.lane, tick)
     }
 
+    /// Sets the course that passes `at` on `tick`, with its forecast from there.
     #[inline]
-    fn set(&mut self, lane: usize, bullet: &Bullet, wake: u32) {
-        let Bullet {
-            id: BulletId { fired, index, .. },
-            at,
-            velocity,
-            speed,
-            bounces,
-            bounces_left,
-            damage,
-        } = *bullet;
-        (self.x[lane], self.y[lane]) = (at.x.to_bits(), at.y.to_bits());
-        (self.vx[lane], self.vy[lane]) = (velocity.x.to_bits(), velocity.y.to_bits());
-        self.wake[lane] = wake;
-        self.details[lane] = Details {
-            fired,
-            speed,
-            index,
-            damage,
-            bounces,
-            bounces_left,
-        };
-    }
-
-    /// Moves every lane through one tick of free flight. Gives a bit for each that may have met
-    /// something: it wakes on `tick`, or ends within `reach` of `target` on both axes.
-    #[inline]
-    pub(super) fn advance(&mut self, tick: u32, target: Vec2, reach: i32) -> u32 {
-        let near = |place: i32, centre: Fx| {
-            place.wrapping_sub(centre.to_bits() - reach) as u32 <= 2 * reach as u32
-        };
-        let mut flagged = 0;
-        for lane in 0..LANES {
-            self.x[lane] = self.x[lane].wrapping_add(self.vx[lane]);
-            self.y[lane] = self.y[lane].wrapping_add(self.vy[lane]);
-            let close = near(self.x[lane], target.x) & near(self.y[lane], target.y);
-            flagged |= u32::from(close | (self.wake[lane] == tick)) << lane;
-        }
-        flagged
+    pub fn set_course(
+        &mut self,
+        tick: u32,
+        at: Vec2,
+        velocity: Vec2,
+        forecast: Forecast,
+        grain: u32,
+    ) {
+        self.record.origin = after(tick.wrapping_neg(), at, velocity);
+        self.record.velocity = velocity;
+        self.record.face = forecast.face;
+        self.blips.set(
+            self.lane,
+            tick,
+            at.wide(),
+            velocity.wide(),
+            forecast.free,
+            grain,
+        );
     }
 }
 
 /// Each seat's bullets as a list. The seats' chunks alternate, so the used ones come first.
-#[derive(Clone)]
 pub(super) struct Bullets<S> {
     pub chunks: S,
     pub len: [usize; 2],
+}
+
+#[inline]
+fn chunk_of(seat: Seat, place: usize) -> usize {
+    place / LANES * 2 + seat.index()
 }
 
 impl<S: Storage> Bullets<S> {
@@ -141,55 +180,89 @@ impl<S: Storage> Bullets<S> {
     }
 
     #[inline]
-    fn chunk(&self, seat: Seat, slot: usize) -> &Chunk {
-        &self.chunks.as_ref()[slot / LANES * 2 + seat.index()]
+    pub fn get(&self, seat: Seat, place: usize) -> &Record {
+        &self.chunks.as_ref()[chunk_of(seat, place)].records[place % LANES]
     }
 
     #[inline]
-    pub fn chunk_mut(&mut self, seat: Seat, slot: usize) -> &mut Chunk {
-        &mut self.chunks.as_mut()[slot / LANES * 2 + seat.index()]
+    pub fn slot(&mut self, seat: Seat, place: usize) -> Slot<'_> {
+        let Chunk { blips, records } = &mut self.chunks.as_mut()[chunk_of(seat, place)];
+        Slot {
+            record: &mut records[place % LANES],
+            blips,
+            lane: place % LANES,
+        }
     }
 
+    /// Adds `bullet` as it stands on tick 0, and gives its slot for the true course to be set.
     #[inline]
-    pub fn get(&self, seat: Seat, slot: usize) -> Bullet {
-        self.chunk(seat, slot).get(seat, slot % LANES)
-    }
-
-    #[inline]
-    pub fn set(&mut self, slot: usize, bullet: &Bullet, wake: u32) {
-        self.chunk_mut(bullet.id.seat, slot)
-            .set(slot % LANES, bullet, wake);
-    }
-
-    #[inline]
-    pub fn push(&mut self, bullet: &Bullet, wake: u32) {
-        self.set(self.len[bullet.id.seat], bullet, wake);
-        self.len[bullet.id.seat] += 1;
+    pub fn push(&mut self, bullet: Bullet) -> Slot<'_> {
+        let Bullet {
+            id,
+            at: origin,
+            velocity,
+            speed,
+            bounces,
+            bounces_left,
+            damage,
+        } = bullet;
+        let (BulletId { seat, fired, index }, face) = (id, Face::default());
+        self.len[seat] += 1;
+        let slot = self.slot(seat, self.len[seat] - 1);
+        *slot.record = Record {
+            origin,
+            velocity,
+            fired,
+            speed,
+            index,
+            damage,
+            bounces,
+            bounces_left,
+            face,
+        };
+        slot
     }
 
     /// Removes a bullet, and puts the seat's last one in its place.
     #[inline]
-    pub fn remove(&mut self, seat: Seat, slot: usize) {
+    pub fn remove(&mut self, seat: Seat, place: usize) {
         self.len[seat] -= 1;
-        let last = self.len[seat];
-        let wake = self.chunk(seat, last).wake[last % LANES];
-        self.set(slot, &self.get(seat, last), wake);
+        let last = self.slot(seat, self.len[seat]);
+        let (record, blip) = (*last.record, last.blips.get(last.lane));
+        let gap = self.slot(seat, place);
+        *gap.record = record;
+        gap.blips.put(gap.lane, blip);
+    }
+
+    /// The blips of the chunk that holds `place`.
+    #[inline]
+    pub fn blips(&self, seat: Seat, place: usize) -> &Blips {
+        &self.chunks.as_ref()[chunk_of(seat, place)].blips
+    }
+
+    /// A seat's records, a chunk at a time.
+    #[inline]
+    pub fn rows(&self, seat: Seat) -> impl Iterator<Item = &[Record]> {
+        let len = self.len[seat];
+        (0..len.div_ceil(LANES)).map(move |row| {
+            &self.chunks.as_ref()[chunk_of(seat, row * LANES)].records
+                [..LANES.min(len - row * LANES)]
+        })
     }
 
     #[inline]
-    pub fn of(&self, seat: Seat) -> impl ExactSizeIterator<Item = Bullet> + Clone {
-        (0..self.len[seat]).map(move |slot| self.get(seat, slot))
-    }
-
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = Bullet> + Clone {
-        self.of(Seat::Zero).chain(self.of(Seat::One))
+    pub fn of(&self, seat: Seat, tick: u32) -> impl ExactSizeIterator<Item = Bullet> + Clone {
+        (0..self.len[seat]).map(move |place| self.get(seat, place).bullet(seat, tick))
     }
 
     #[inline]
     pub fn copy_from(&mut self, source: &Self) {
-        let used = Chunk::needed(source.len[0].max(source.len[1]));
-        self.chunks.as_mut()[..used].copy_from_slice(&source.chunks.as_ref()[..used]);
+        for seat in Seat::BOTH {
+            // A chunk at a time: one long `memcpy` is several times slower on some processors.
+            for chunk in (0..source.len[seat].div_ceil(LANES)).map(|row| 2 * row + seat.index()) {
+                self.chunks.as_mut()[chunk] = source.chunks.as_ref()[chunk];
+            }
+        }
         self.len = source.len;
     }
 }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Bullet, Ship, State, World};
+use super::{Ship, State, World};
 use crate::{Decision, Fx, Seat, Storage, Vec2};
 
 impl<S: Storage> World<S> {
@@ -37,29 +37,17 @@ impl<S: Storage> World<S> {
             } = ships[seat];
             let gun = pair(raw(speed), halves(cooldown, reload));
             sum = mix(sum, [vector(at), vector(facing), gun, health.into()]);
-            for bullet in self.bullets.of(seat) {
-                let Bullet {
-                    id,
-                    at,
-                    velocity,
-                    speed,
-                    bounces,
-                    bounces_left,
-                    damage,
-                } = bullet;
-                let life = pair(
-                    halves(id.index, damage),
-                    u16::from_le_bytes([bounces, bounces_left]).into(),
-                );
-                sum = mix(
-                    sum,
-                    [
-                        vector(at),
-                        vector(velocity),
-                        pair(id.fired, raw(speed)),
-                        life,
-                    ],
-                );
+            for row in self.bullets.rows(seat) {
+                for bullet in row {
+                    let bounces = u16::from_le_bytes([bullet.bounces, bullet.bounces_left]);
+                    let life = pair(halves(bullet.index, bullet.damage), bounces.into());
+                    let launch = pair(bullet.fired, raw(bullet.speed));
+                    // With the tick and the velocity, the origin fixes the place.
+                    sum = mix(
+                        sum,
+                        [vector(bullet.origin), vector(bullet.velocity), launch, life],
+                    );
+                }
             }
         }
         sum

@@ -1,6 +1,7 @@
 //! What an embedding game may change between steps.
 
 use super::{Bullet, Steering, World};
+use crate::math::bits;
 use crate::rules::{MAX_HEALTH, MAX_SPEED, per_tick};
 use crate::{BulletId, Circle, Fx, Seat, Storage, Vec2};
 
@@ -62,6 +63,7 @@ impl<S: Storage> World<S> {
     /// Points a ship along `direction`, which may have any length but zero.
     pub fn face_ship(&mut self, seat: Seat, direction: Vec2) -> Result<(), EditError> {
         self.state.ships[seat].facing = direction.unit().ok_or(EditError::NoDirection)?;
+        self.cache.steering[seat] = Steering::default();
         Ok(())
     }
 
@@ -153,9 +155,16 @@ impl<S: Storage> World<S> {
             bounces_left,
             damage,
         };
-        self.bullets.push(&bullet, self.wake(&bullet));
+        let ahead = self.rules.arena().forecast(
+            at.wide(),
+            velocity.wide(),
+            bits(self.rules.bullet_radius()),
+        );
+        self.bullets
+            .push(bullet)
+            .set_course(id.fired, at, velocity, ahead, self.cache.grain);
         self.state.launched[seat] += 1;
-        self.cache.top_speed[seat] = self.cache.top_speed[seat].max(speed);
+        self.cache.admit(&self.rules, seat, speed);
         Some(id)
     }
 

@@ -3,6 +3,7 @@
 mod bullets;
 mod checksum;
 mod edit;
+mod radar;
 mod ship;
 mod step;
 #[cfg(feature = "serde")]
@@ -16,6 +17,8 @@ pub use edit::{EditError, Shot};
 pub use ship::Ship;
 use ship::Steering;
 
+use crate::collision::DRIFT;
+use crate::math::bits;
 use crate::storage::reserve;
 use crate::{Fx, Outcome, Rules, Seat, Storage, TooSmall};
 
@@ -55,11 +58,30 @@ struct State {
 }
 
 /// What the step remembers only to save work.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Cache {
     steering: [Steering; 2],
-    /// A speed that none of the seat's bullets exceeds.
-    top_speed: [Fx; 2],
+    /// How far from the rival's ship any of the seat's bullets can start a tick and touch it.
+    reach: [i64; 2],
+    grain: u32,
+}
+
+impl Cache {
+    fn new(rules: &Rules) -> Self {
+        let grain = radar::grain(rules.arena().half_size().wide());
+        Self {
+            steering: Default::default(),
+            reach: [0; 2],
+            grain,
+        }
+    }
+
+    /// Makes the reach allow for a bullet of this speed.
+    #[inline]
+    fn admit(&mut self, rules: &Rules, seat: Seat, speed: Fx) {
+        let reach = bits(rules.ship_radius()) + bits(rules.bullet_radius()) + bits(speed) + DRIFT;
+        self.reach[seat] = self.reach[seat].max(reach);
+    }
 }
 
 impl World {
@@ -96,7 +118,7 @@ impl<S: Storage> World<S> {
         };
         Ok(Self {
             state,
-            cache: Cache::default(),
+            cache: Cache::new(rules),
             bullets,
             rules: rules.clone(),
         })
@@ -138,13 +160,14 @@ impl<S: Storage> World<S> {
     /// the order is the same on every machine, but follow a bullet by its `id`.
     #[inline]
     pub fn bullets(&self) -> impl Iterator<Item = Bullet> + Clone {
-        self.bullets.iter()
+        self.bullets_of(Seat::Zero)
+            .chain(self.bullets_of(Seat::One))
     }
 
     /// One seat's live bullets.
     #[inline]
     pub fn bullets_of(&self, seat: Seat) -> impl ExactSizeIterator<Item = Bullet> + Clone {
-        self.bullets.of(seat)
+        self.bullets.of(seat, self.state.tick)
     }
 
     /// At most `count` of a seat's bullets, spread evenly over its list.
@@ -153,7 +176,7 @@ impl<S: Storage> World<S> {
         (0..len)
             .rev()
             .step_by(len.div_ceil(count).max(1))
-            .map(move |slot| self.bullets.get(seat, slot))
+            .map(move |place| self.bullets.get(seat, place).bullet(seat, self.state.tick))
     }
 
     /// How many bullets are live.

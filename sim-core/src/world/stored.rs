@@ -8,12 +8,16 @@ use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::edit::{check_amount, check_speed};
-use super::step::SPEED_ERROR;
+
 use super::{Bullet, Bullets, Cache, Chunk, EditError, Ship, State, World};
+use crate::collision::Forecast;
 use crate::math::bits;
 use crate::rules::MAX_LIVE;
 use crate::storage::reserve;
 use crate::{Fx, Outcome, Rules, Seat, Storage, Vec2};
+
+/// How far rounding can take a velocity's length from its speed, in raw bits.
+const SPEED_ERROR: i64 = 4;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "World", deny_unknown_fields)]
@@ -38,7 +42,7 @@ impl<S: Storage> Serialize for World<S> {
             rules: &self.rules,
             tick,
             ships,
-            bullets: &self.bullets,
+            bullets: Live(self),
             launched,
             outcome,
         }
@@ -65,7 +69,7 @@ impl<'de, S: Storage> Deserialize<'de> for World<S> {
         };
         let mut world = Self {
             state,
-            cache: Cache::default(),
+            cache: Cache::new(&rules),
             bullets,
             rules,
         };
@@ -121,8 +125,8 @@ impl<S: Storage> World<S> {
             usize::from(self.state.launched[seat]) <= len,
             "more were launched than are live",
         )?;
-        for slot in 0..len {
-            let bullet = self.bullets.get(seat, slot);
+        for place in 0..len {
+            let bullet = self.bullets.get(seat, place).bullet(seat, 0);
             self.check_place(bullet.at, self.rules.bullet_radius())?;
             check_speed(bullet.speed)?;
             check_amount(bullet.damage)?;
@@ -134,17 +138,27 @@ impl<S: Storage> World<S> {
                 bullet.bounces.checked_add(bullet.bounces_left).is_some(),
                 "more than 255 bounces",
             )?;
-            self.bullets.set(slot, &bullet, self.wake(&bullet));
-            self.cache.top_speed[seat] = self.cache.top_speed[seat].max(bullet.speed);
+            let (tick, Bullet { at, velocity, .. }) = (self.state.tick, bullet);
+            self.bullets.slot(seat, place).set_course(
+                tick,
+                at,
+                velocity,
+                Forecast::NONE,
+                self.cache.grain,
+            );
+            self.cache.admit(&self.rules, seat, bullet.speed);
         }
         Ok(())
     }
 }
 
-impl<S: Storage> Serialize for Bullets<S> {
+struct Live<'a, S>(&'a World<S>);
+
+impl<S: Storage> Serialize for Live<'_, S> {
     fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        let mut list = to.serialize_seq(Some(self.len[0] + self.len[1]))?;
-        self.iter()
+        let mut list = to.serialize_seq(Some(self.0.live_bullets()))?;
+        self.0
+            .bullets()
             .try_for_each(|bullet| list.serialize_element(&bullet))?;
         list.end()
     }
@@ -175,7 +189,7 @@ impl<'de, S: Storage> Visitor<'de> for List<S> {
                 ));
             }
             reserve(&mut bullets.chunks, Chunk::needed(len)).map_err(A::Error::custom)?;
-            bullets.push(&bullet, 0);
+            bullets.push(bullet);
         }
         Ok(bullets)
     }
