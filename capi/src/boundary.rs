@@ -1,0 +1,171 @@
+//! What every call shares: checked arguments, error codes, and a stop for panics.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::fmt::Display;
+use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr;
+
+use carom_sim::Seat;
+
+/// The result of a call. A call that fails changes no object.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaromStatus {
+    /// It worked.
+    Ok = 0,
+    /// A pointer was null.
+    NullPointer = 1,
+    /// A seat or a level was out of range.
+    BadArgument = 2,
+    /// The buffer cannot hold all the items.
+    ShortBuffer = 3,
+    /// The text of some rules or of a stored world is not valid.
+    BadText = 4,
+    /// An edit or a claim would break a rule or a limit.
+    Refused = 5,
+    /// A bug in Carom. Free the objects that the call was given.
+    Panic = 6,
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Why this thread's latest failed call failed, as one line of UTF-8. The text belongs to the
+/// library, and lasts until the next failure on this thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn carom_last_error() -> *const c_char {
+    LAST_ERROR
+        .try_with(|message| message.borrow().as_ptr())
+        .unwrap_or(c"".as_ptr())
+}
+
+pub(crate) type Result<T = ()> = std::result::Result<T, CaromStatus>;
+
+impl CaromStatus {
+    /// Keeps the message for `carom_last_error`.
+    #[cold]
+    pub(crate) fn because(self, reason: impl Display) -> Self {
+        let message = CString::new(reason.to_string().replace('\0', "\\0")).unwrap_or_default();
+        // A thread that is ending has nowhere to keep it.
+        _ = LAST_ERROR.try_with(|last| last.replace(message));
+        self
+    }
+}
+
+/// Runs the body of an exported function.
+pub(crate) fn guard(body: impl FnOnce() -> Result) -> CaromStatus {
+    match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(result) => result.err().unwrap_or(CaromStatus::Ok),
+        Err(panic) => {
+            let formatted = panic.downcast_ref::<String>().map(String::as_str);
+            let message = formatted
+                .or(panic.downcast_ref::<&str>().copied())
+                .unwrap_or_default();
+            CaromStatus::Panic.because(format_args!("a bug in Carom: {message}"))
+        }
+    }
+}
+
+/// Refuses the call if any of these arguments is null, and otherwise unwraps them in place.
+macro_rules! require {
+    ($($pointer:ident),+) => {$(
+        let $pointer = $pointer.ok_or_else(|| $crate::boundary::null(stringify!($pointer)))?;
+    )+};
+}
+pub(crate) use require;
+
+pub(crate) fn null(name: &str) -> CaromStatus {
+    CaromStatus::NullPointer.because(format_args!("`{name}` is null"))
+}
+
+pub(crate) fn refused(reason: impl Display) -> CaromStatus {
+    CaromStatus::Refused.because(reason)
+}
+
+pub(crate) fn to_seat(number: u8) -> Result<Seat> {
+    Seat::try_from(number).map_err(|reason| CaromStatus::BadArgument.because(reason))
+}
+
+/// Answers a call that gives a value.
+pub(crate) fn give<T>(
+    out: Option<&mut MaybeUninit<T>>,
+    value: impl FnOnce() -> Result<T>,
+) -> CaromStatus {
+    guard(|| {
+        require!(out);
+        out.write(value()?);
+        Ok(())
+    })
+}
+
+/// Answers a call that makes an object. The pointer is null if it fails.
+pub(crate) fn create<T>(
+    out: Option<&mut MaybeUninit<*mut T>>,
+    object: impl FnOnce() -> Result<T>,
+) -> CaromStatus {
+    guard(|| {
+        require!(out);
+        let out = out.write(ptr::null_mut());
+        *out = Box::into_raw(Box::new(object()?));
+        Ok(())
+    })
+}
+
+/// Copies `len` items to the caller's buffer, or none.
+///
+/// # Safety
+/// `buffer` is null or has room for `capacity` items.
+pub(crate) unsafe fn fill<T>(
+    buffer: *mut T,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+    len: usize,
+    items: impl Iterator<Item = T>,
+) -> Result {
+    require!(count);
+    count.write(len);
+    if buffer.is_null() && capacity > 0 {
+        return Err(null("buffer"));
+    }
+    if len > capacity {
+        return Err(CaromStatus::ShortBuffer.because(format_args!(
+            "there are {len} items, and the buffer holds {capacity}"
+        )));
+    }
+    // SAFETY: each index is below `len`, which is within the capacity.
+    items
+        .take(len)
+        .enumerate()
+        .for_each(|(index, item)| unsafe { buffer.add(index).write(item) });
+    Ok(())
+}
+
+/// # Safety
+/// `text` is null or ends in a NUL.
+pub(crate) unsafe fn to_str<'a>(text: *const c_char) -> Result<&'a str> {
+    if text.is_null() {
+        return Err(null("text"));
+    }
+    // SAFETY: the caller's promise.
+    unsafe { CStr::from_ptr(text) }
+        .to_str()
+        .map_err(|_| CaromStatus::BadText.because("the text is not UTF-8"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_code_and_a_message() {
+        let tick = 7;
+        assert_eq!(guard(|| panic!("at tick {tick}")), CaromStatus::Panic);
+        assert_eq!(
+            unsafe { to_str(carom_last_error()) },
+            Ok("a bug in Carom: at tick 7")
+        );
+    }
+}
