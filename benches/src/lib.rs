@@ -123,3 +123,8 @@ impl Dice {
         self.0.next_u32() as f32 / u32::MAX as f32 * TAU
     }
 }
+
+/// Runs the guide's Rust. It is here because a published crate cannot include a file from outside.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingGuide;
