@@ -8,7 +8,7 @@ use super::forecast::Sides;
 use super::index::{WallIndex, WallSet};
 use super::{Circle, Contact, Path, Rect, Touch, limited};
 use crate::math::Wide;
-use crate::{Fx, Vec2};
+use crate::{Fraction, Fx, Vec2};
 
 /// How far rounding can carry a circle off its course in one tick of bounces, in raw bits.
 pub(crate) const DRIFT: i64 = 1 << 11;
@@ -184,6 +184,18 @@ impl Surroundings<'_> {
             .fold(path.meets_edge(self.limit()), |first, wall| {
                 path.earlier(first, path.meets_rect(wall, self.radius))
             })
+    }
+
+    /// A clear point for where `path` is at `time`. The tip of a wedge between two corners may
+    /// hold none, and then it backs out along the path, by twice as much each try.
+    #[inline]
+    pub(super) fn stop(&self, path: &Path, time: Fraction) -> Option<Wide> {
+        let settle = |time| self.settle(path.at(time), path.velocity);
+        settle(time).or_else(|| {
+            let step = Fraction::ONE / path.velocity.extent().max(1);
+            let times = (0..30).map(|doublings| time - (step << doublings));
+            times.take_while(|&time| time >= path.from).find_map(settle)
+        })
     }
 
     /// `at` if it is clear, or else a clear point one step from it. The search is ordered by

@@ -137,7 +137,7 @@ impl<'a> Flight<'a> {
     #[inline]
     fn place(&self, time: Fraction) -> Wide {
         self.surroundings
-            .settle(self.path.at(time), self.path.velocity)
+            .stop(&self.path, time)
             .unwrap_or(self.haven)
     }
 

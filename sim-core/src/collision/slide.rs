@@ -69,7 +69,7 @@ impl Surroundings<'_> {
             let path = Path::new(at, rest);
             let touch = self.first_touch(&path);
             let stop = match touch {
-                Some(touch) => self.settle(path.at(touch.time), rest).unwrap_or(at),
+                Some(touch) => self.stop(&path, touch.time).unwrap_or(at),
                 None => at + rest,
             };
             // Every stretch must gain ground, so a circle that is pushed into a nook comes to rest.
