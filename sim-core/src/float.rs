@@ -43,6 +43,8 @@ impl Input {
             return [0, 0];
         }
         let longest = x.abs().max(y.abs()).max(1.0);
-        [x, y].map(|part| (part / longest * f64::from(Self::FULL) + 0.5_f64.copysign(part)) as i8)
+        // A tie in decimal, such as 0.5125, can be a hair short of one in binary.
+        let half = 0.5 + 1e-13_f64;
+        [x, y].map(|part| (part / longest * f64::from(Self::FULL) + half.copysign(part)) as i8)
     }
 }
