@@ -1,0 +1,229 @@
+//! Replays: the file, checking it, comparing two, and moving through one.
+
+use carom_net::{Mismatch, Name, Playback, Reason, Replay, ReplayError, file};
+use carom_sim::{Bot, HeapWorld, Input, Level, Rules, Seat};
+use rand_chacha::ChaCha8Rng;
+use rand_core::{RngCore, SeedableRng};
+
+fn names() -> [Name; 2] {
+    ["Ada", "しろ"].map(Name::lossy)
+}
+
+/// Each player changes direction six times a second, and taps the trigger six times.
+fn busy_keyboards(seed: u64) -> impl Iterator<Item = [Input; 2]> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut held = [Input::default(); 2];
+    std::iter::repeat_with(move || {
+        for input in &mut held {
+            if random.next_u32().is_multiple_of(10) {
+                input.stick = [(); 2].map(|()| [-120, 0, 120][random.next_u32() as usize % 3]);
+            }
+            input.fire ^= random.next_u32().is_multiple_of(5);
+        }
+        held
+    })
+}
+
+fn harmless(ticks: usize) -> Replay {
+    let rules = Rules::from_toml("bullet.damage = 0").unwrap();
+    Replay::record(&rules, names(), busy_keyboards(1).take(ticks))
+}
+
+fn refusal(bytes: &[u8]) -> ReplayError {
+    Replay::from_bytes(bytes).unwrap_err()
+}
+
+#[test]
+fn five_minutes_of_busy_keyboards_fit_in_20_kb_and_come_back_the_same() {
+    let replay = harmless(20_000);
+    assert_eq!(
+        (replay.verdict.ticks, replay.verdict.reason),
+        (18_000, Reason::Time)
+    );
+    let bytes = replay.to_bytes();
+    assert!(bytes.len() < 20_000, "{} bytes", bytes.len());
+    assert_eq!(Replay::from_bytes(&bytes).unwrap(), replay);
+    assert_eq!(replay.verify(), Ok(()));
+}
+
+#[test]
+fn a_match_with_no_ticks_is_a_replay_too() {
+    let replay = Replay::from_bytes(&harmless(0).to_bytes()).unwrap();
+    assert_eq!(
+        (replay.verify(), replay.verdict.reason),
+        (Ok(()), Reason::Abandoned)
+    );
+    assert!(!Playback::new(replay).step(|_| {}));
+}
+
+#[test]
+fn every_truncation_is_called_one() {
+    let bytes = harmless(300).to_bytes();
+    for length in 0..bytes.len() {
+        assert!(matches!(refusal(&bytes[..length]), ReplayError::Truncated(at) if at == length));
+    }
+}
+
+#[test]
+fn every_flipped_bit_is_refused_with_its_cause() {
+    let bytes = harmless(300).to_bytes();
+    for (index, bit) in (0..bytes.len()).flat_map(|index| (0..8).map(move |bit| (index, bit))) {
+        let mut flipped = bytes.clone();
+        flipped[index] ^= 1 << bit;
+        match (index, refusal(&flipped)) {
+            (0..8, ReplayError::NotAReplay)
+            | (8 | 9, ReplayError::Newer { .. })
+            | (8.., ReplayError::Damaged(_)) => {}
+            (_, other) => panic!("byte {index}, bit {bit}: {other}"),
+        }
+    }
+    assert!(matches!(
+        refusal(&[&bytes[..], b"\n"].concat()),
+        ReplayError::Damaged(_)
+    ));
+}
+
+#[test]
+fn a_newer_format_is_refused_whatever_follows_its_version() {
+    assert!(matches!(
+        refusal(b"CAROMRPL\x02\x01"),
+        ReplayError::Newer {
+            format: 2,
+            simulation: 1
+        }
+    ));
+}
+
+#[test]
+fn a_file_whose_parts_disagree_in_length_is_refused() {
+    let edits: [fn(&mut Replay); 4] = [
+        |replay| replay.verdict.ticks = u32::MAX,
+        |replay| replay.verdict.ticks -= 1,
+        |replay| replay.inputs[1].truncate(7),
+        |replay| replay.checksums.clear(),
+    ];
+    for edit in edits {
+        let mut replay = harmless(300);
+        edit(&mut replay);
+        assert_eq!(replay.verify(), Err(Mismatch::Length));
+        assert!(matches!(
+            refusal(&replay.to_bytes()),
+            ReplayError::Damaged(_)
+        ));
+    }
+}
+
+#[test]
+fn a_changed_input_fails_at_the_next_checksum_and_the_diff_names_it() {
+    let replay = harmless(600);
+    let mut changed = replay.clone();
+    let stick = &mut changed.inputs[1][250].stick[1];
+    let before = std::mem::replace(stick, 77);
+    assert_eq!(changed.verify(), Err(Mismatch::Checksum { tick: 360 }));
+    let expected = format!("tick 251, seat 1, input, stick[1]: {before} against 77");
+    assert_eq!(replay.diff(&changed).unwrap().to_string(), expected);
+}
+
+#[test]
+fn a_false_result_fails() {
+    let mut bots = [1, 2].map(|seed| Bot::new(seed, Level::Normal));
+    let mut world = HeapWorld::sized_for(&Rules::classic());
+    let inputs = std::iter::repeat_with(|| {
+        let inputs = Seat::BOTH.map(|seat| bots[seat].input(&world, seat));
+        world.step(inputs, |_| {});
+        inputs
+    });
+    let replay = Replay::record(&Rules::classic(), names(), inputs);
+    assert_eq!(replay.verify(), Ok(()));
+    let edits: [fn(&mut Replay); 3] = [
+        |replay| replay.verdict.winner = Some(replay.verdict.winner.map_or(Seat::One, Seat::other)),
+        |replay| replay.verdict.health[0] += 1,
+        |replay| replay.verdict.checksum ^= 1,
+    ];
+    for edit in edits {
+        let mut changed = replay.clone();
+        edit(&mut changed);
+        assert_eq!(changed.verify(), Err(Mismatch::Verdict));
+        assert!(replay.diff(&changed).unwrap().field.starts_with("result, "));
+    }
+}
+
+#[test]
+fn a_diff_names_a_rule_a_checksum_or_the_length_and_ignores_names() {
+    let replay = harmless(300);
+    let diff = |other: Replay| replay.diff(&other).map(|found| found.to_string());
+    assert_eq!(
+        diff(Replay {
+            names: ["x", "y"].map(Name::lossy),
+            ..replay.clone()
+        }),
+        None
+    );
+    assert_eq!(
+        diff(Replay {
+            rules: Rules::classic(),
+            ..replay.clone()
+        })
+        .unwrap(),
+        "rule, bullet.damage: 0 against 5"
+    );
+    assert_eq!(
+        diff(harmless(299)).unwrap(),
+        "length in ticks: 300 against 299"
+    );
+    let found = diff(Replay {
+        checksums: vec![replay.checksums[0], 255],
+        ..replay.clone()
+    })
+    .unwrap();
+    assert_eq!(
+        found,
+        format!(
+            "tick 240, checksum: {:016x} against 00000000000000ff",
+            replay.checksums[1]
+        )
+    );
+}
+
+#[test]
+fn seeking_anywhere_gives_the_world_and_events_of_an_unbroken_run() {
+    let replay = harmless(1000);
+    let mut unbroken = Playback::new(replay.clone());
+    let mut ticks = Vec::new();
+    while unbroken.world().tick() < unbroken.ticks() {
+        let (checksum, mut events) = (unbroken.world().checksum(), Vec::new());
+        unbroken.step(|event| events.push(event));
+        ticks.push((checksum, events));
+    }
+    let mut playback = Playback::new(replay.clone());
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    for tick in (0..500).map(|_| random.next_u32() % 1000).chain([999, 0]) {
+        playback.seek(tick);
+        let (checksum, mut events) = (playback.world().checksum(), Vec::new());
+        assert!(playback.step(|event| events.push(event)));
+        assert_eq!((checksum, events), ticks[tick as usize]);
+    }
+    playback.seek(u32::MAX);
+    assert_eq!(playback.world().checksum(), replay.verdict.checksum);
+}
+
+#[test]
+fn saving_replaces_the_file_and_leaves_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("match.carom");
+    file::check_writable(&path).unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    for ticks in [300, 10] {
+        harmless(ticks).save(&path).unwrap();
+        assert_eq!(Replay::load(&path).unwrap(), harmless(ticks));
+    }
+    for unusable in [
+        folder.path().to_owned(),
+        folder.path().join("no/such"),
+        folder.path().join("new/"),
+    ] {
+        assert!(file::check_writable(&unusable).is_err() && harmless(1).save(&unusable).is_err());
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    assert!(file::read(&path, 10).is_err());
+}
