@@ -1,0 +1,66 @@
+//! Writing to the terminal with no panic when it has gone.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anyhow::Result;
+use serde::Serialize;
+
+/// A failed check or a match with no result: exit status 1. Any other error is bad input, and 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Failed(pub String);
+
+pub fn fail<T>(cause: impl Display) -> Result<T> {
+    Err(Failed(cause.to_string()).into())
+}
+
+/// Writes bytes to standard output at once.
+pub fn write(bytes: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(bytes)
+        .and_then(|()| out.flush())
+        .or_else(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => fail("standard output was closed"),
+            _ => fail(format_args!("cannot write to standard output: {error}")),
+        })
+}
+
+/// Writes a line to standard output.
+pub fn say(line: impl Display) -> Result<()> {
+    write(format!("{line}\n").as_bytes())
+}
+
+/// Writes a line of progress to standard error.
+pub fn note(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Whether the reader is a person or a script.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Format {
+    /// Print one JSON object, and nothing else
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    /// A line that only a person is shown. If the reader has gone, the match goes on and its replay
+    /// is kept; printing the result is what fails.
+    pub fn tell(self, line: impl Display) {
+        if !self.json {
+            _ = say(line);
+        }
+    }
+
+    /// The command's result.
+    pub fn print(self, result: &(impl Display + Serialize)) -> Result<()> {
+        if self.json {
+            say(serde_json::to_string(result)?)
+        } else {
+            say(result)
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The `carom` binary, used as a person or a script would.
+
+mod common;
+mod matches;
+mod online;
+mod recordings;
+mod scripts;
