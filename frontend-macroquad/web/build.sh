@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../.."
 
 target=wasm32-unknown-unknown
 [ -d "$(rustc --print target-libdir --target $target)" ] || rustup target add $target
-cargo build --profile web --target $target -p carom-play
+cargo build --profile wasm --target $target -p carom-play
 
 # The loader must be that of the very miniquad that was linked.
 metadata=$(cargo metadata --format-version 1 --filter-platform $target)
@@ -13,7 +13,7 @@ miniquad=$(grep -o '"manifest_path":"[^"]*miniquad-[0-9][^"]*' <<<"$metadata" | 
 built=$(grep -o '"target_directory":"[^"]*' <<<"$metadata" | cut -d'"' -f4)
 
 mkdir -p target/web
-cp "$built/$target/web/carom-play.wasm" target/web/carom.wasm
+cp "$built/$target/wasm/carom-play.wasm" target/web/carom.wasm
 cp "${miniquad%Cargo.toml}js/gl.js" frontend-macroquad/fonts/* \
   frontend-macroquad/web/{index.html,carom.css,carom.js,icon.svg} target/web
 gzip -9 --force --keep --no-name target/web/*.{wasm,js,ttf,otf}

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use carom_net::json::JsonClient;
-use carom_net::{Client, ClientConfig, Controls, Endpoint, Name, Request, Room, Session, Ticket};
+use carom_net::{
+    Client, ClientConfig, Controls, Endpoint, Name, Replay, Request, Room, Session, Ticket,
+};
 
 use crate::app::Options;
 
@@ -109,7 +111,15 @@ impl Online {
         self.dialect.session()
     }
 
-    /// None for the JSON dialect, which has no tickets, rematches or replays.
+    /// None against the Unity client, whose game does not follow from the inputs.
+    pub fn replay(&self) -> Option<Replay> {
+        match &self.dialect {
+            Dialect::Native(client) => client.replay(),
+            Dialect::Json(client) => client.replay(),
+        }
+    }
+
+    /// None for the JSON dialect, which has no tickets or rematches.
     pub fn client(&mut self) -> Option<&mut Client> {
         match &mut self.dialect {
             Dialect::Native(client) => Some(client),

@@ -2,7 +2,7 @@
 
 mod controls;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use macroquad::input::KeyCode;
 use macroquad::math::{Vec2, vec2};
@@ -37,14 +37,20 @@ pub enum Device {
     Gamepad,
 }
 
+enum Stroke {
+    Typed(char),
+    Menu(KeyCode),
+}
+
 pub struct Inputs {
     pub viewport: Viewport,
     /// The one used last, whose controls the screen shows.
     pub device: Device,
     pub pointers: Vec<Pointer>,
     pub mouse: Option<Vec2>,
-    /// Keys that went down or repeated, in order.
-    pub keys: Vec<KeyCode>,
+    /// An arrow, Tab, Enter or Escape. A frame has one of them or some typing, and the rest wait
+    /// their turn, so that text lands in the field that it was meant for however slow the frames.
+    pub menu_key: Option<KeyCode>,
     /// Characters typed, with backspace as U+0008.
     pub typed: String,
     pub paste: bool,
@@ -52,6 +58,7 @@ pub struct Inputs {
     pub interrupted: bool,
     pub pads: [Pad; 2],
     pub pads_before: [Pad; 2],
+    waiting: VecDeque<Stroke>,
     held: HashSet<KeyCode>,
     pressed: Vec<KeyCode>,
 }
@@ -63,7 +70,8 @@ impl Inputs {
             device,
             pointers: Vec::new(),
             mouse: None,
-            keys: Vec::new(),
+            menu_key: None,
+            waiting: VecDeque::new(),
             typed: String::new(),
             paste: false,
             interrupted: false,
@@ -79,9 +87,12 @@ impl Inputs {
         const DEAD_ZONE: f32 = 0.2;
         self.viewport = viewport;
         self.pointers.clear();
-        self.keys.clear();
+        self.menu_key = None;
         self.pressed.clear();
         self.typed.clear();
+        for stroke in std::mem::take(&mut self.waiting) {
+            self.stroke(stroke);
+        }
         (self.paste, self.interrupted) = (false, false);
         for pad in pads.iter_mut().filter(|pad| pad.stick.length() < DEAD_ZONE) {
             pad.stick = Vec2::ZERO;
@@ -128,12 +139,23 @@ impl Inputs {
             |step: Vec2| self.pad_pressed(|pad| pad.stick.dot(vec2(step.x, -step.y)) > 0.7);
         arrows
             .into_iter()
-            .find(|(key, step)| self.keys.contains(key) || pushed(*step))
+            .find(|(key, step)| self.menu_key == Some(*key) || pushed(*step))
             .map(|(_, step)| step)
     }
 
     pub fn back(&self) -> bool {
-        self.pressed(KeyCode::Escape) || self.pad_pressed(|pad| pad.back)
+        self.menu_key == Some(KeyCode::Escape) || self.pad_pressed(|pad| pad.back)
+    }
+
+    fn stroke(&mut self, stroke: Stroke) {
+        const MAX_WAITING: usize = 1024;
+        let is_next = self.waiting.is_empty() && self.menu_key.is_none();
+        match stroke {
+            Stroke::Typed(character) if is_next => self.typed.push(character),
+            Stroke::Menu(key) if is_next && self.typed.is_empty() => self.menu_key = Some(key),
+            _ if self.waiting.len() < MAX_WAITING => self.waiting.push_back(stroke),
+            _ => {}
+        }
     }
 
     fn point(&mut self, id: u64, phase: TouchPhase, x: f32, y: f32) {
@@ -174,19 +196,28 @@ impl EventHandler for Inputs {
         // Ctrl with Alt is AltGr on Windows; macOS reports its arrow keys as private characters.
         let shortcut = mods.logo || mods.ctrl && !mods.alt;
         if !shortcut && !character.is_control() && !('\u{f700}'..='\u{f8ff}').contains(&character) {
-            self.typed.push(character);
+            self.stroke(Stroke::Typed(character));
         }
     }
 
     // The window's own repeat flag is wrong after a key rose while another window had the focus.
     fn key_down_event(&mut self, key: KeyCode, mods: KeyMods, _repeat: bool) {
         self.device = Device::Keyboard;
-        self.keys.push(key);
         self.paste |= key == KeyCode::V && (mods.ctrl || mods.logo);
-        self.typed
-            .extend((key == KeyCode::Backspace).then_some('\u{8}'));
-        if self.held.insert(key) {
-            self.pressed.push(key);
+        let is_fresh = self.held.insert(key);
+        self.pressed.extend(is_fresh.then_some(key));
+        match key {
+            KeyCode::Backspace => self.stroke(Stroke::Typed('\u{8}')),
+            KeyCode::Enter | KeyCode::KpEnter if is_fresh => {
+                self.stroke(Stroke::Menu(KeyCode::Enter))
+            }
+            KeyCode::Escape if is_fresh => self.stroke(Stroke::Menu(key)),
+            KeyCode::Tab | KeyCode::Up | KeyCode::Down | KeyCode::Left | KeyCode::Right
+                if is_fresh || self.waiting.is_empty() =>
+            {
+                self.stroke(Stroke::Menu(key))
+            }
+            _ => {}
         }
     }
 
@@ -198,5 +229,32 @@ impl EventHandler for Inputs {
     fn window_minimized_event(&mut self) {
         self.held.clear();
         self.interrupted = true;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typing_and_menu_keys_from_one_slow_frame_keep_their_order() {
+        let mut inputs = Inputs::new(Viewport::new(vec2(360.0, 660.0), 1.0), Device::Keyboard);
+        let plain = KeyMods::default();
+        inputs.char_event('a', plain, false);
+        inputs.key_down_event(KeyCode::Down, plain, false);
+        inputs.char_event('b', plain, false);
+        inputs.key_down_event(KeyCode::Backspace, plain, false);
+        inputs.key_down_event(KeyCode::Enter, plain, false);
+        assert!(inputs.held(KeyCode::Down), "steering does not wait");
+        for frame in [
+            ("a", None),
+            ("", Some(KeyCode::Down)),
+            ("b\u{8}", None),
+            ("", Some(KeyCode::Enter)),
+            ("", None),
+        ] {
+            assert_eq!((inputs.typed.as_str(), inputs.menu_key), frame);
+            inputs.begin(inputs.viewport, Default::default());
+        }
     }
 }

@@ -30,7 +30,7 @@ impl ChooseRoom {
 
     /// A link also chooses the server, except in a browser.
     fn goal(&self, server: &mut String) -> Result<Goal> {
-        let room = if self.text.contains("#") && self.text.contains("room=") {
+        let room = if self.text.contains("room=") {
             let room = Address::parse(&self.text)?
                 .room
                 .context("the link names no room")?;
@@ -133,7 +133,8 @@ pub fn failed(failure: Failure, goal: &Goal, address: &Address) -> Route {
         Failure::Refused(Refusal::RoomBusy) => {
             ("Room in use", "Choose another, or spectate.".into())
         }
-        Failure::Refused(Refusal::NoRival) => ("No rival", String::new()),
+        Failure::RivalLost => ("Rival gone", String::new()),
+        Failure::Refused(Refusal::NoRival) | Failure::Unmatched => ("No rival", String::new()),
         _ => ("No match", String::new()),
     };
     let text = format!("{} {advice}", sentence(&failure.to_string()));

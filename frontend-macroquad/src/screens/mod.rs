@@ -68,7 +68,9 @@ pub fn open(route: Route, app: &mut App) -> Box<dyn Screen> {
             Err(error) => open(Route::problem("No server", &error), app),
         },
         Route::Replays => Box::new(replays::Replays::new()),
-        Route::Viewer(replay) => Box::new(viewer::Viewer::new(*replay)),
+        Route::Viewer(replay) => {
+            Box::new(viewer::Viewer::new(*replay, &app.settings.player_name()))
+        }
         Route::Problem { title, text, retry } => {
             Box::new(dialogs::Problem::new(title, text, retry))
         }

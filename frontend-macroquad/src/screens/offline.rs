@@ -88,10 +88,7 @@ impl Screen for Offline {
         } else {
             TWO_PLAYERS
         };
-        let offer = Offer {
-            again: ("Rematch", Look::Primary),
-            replay: true,
-        };
+        let offer = Offer("Rematch", Look::Primary);
         let choice = self.bout.frame(
             app,
             &self.game.view(),

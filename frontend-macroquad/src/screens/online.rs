@@ -109,6 +109,9 @@ impl Networked {
             (_, Some(Rematch::Open)) => ("Rematch", Look::Primary, true),
             (_, Some(Rematch::Offered)) => ("Accept the rematch", Look::Primary, true),
             (_, Some(Rematch::Asked)) => ("Waiting for your rival…", Look::Disabled, true),
+            (goal, Some(Rematch::Unavailable)) if goal.room().is_some() => {
+                ("Rival gone: wait in the room", Look::Primary, false)
+            }
             (_, Some(Rematch::Unavailable)) => ("Rival gone: find another", Look::Primary, false),
             (_, None) => ("Play again", Look::Primary, false),
         }
@@ -130,10 +133,7 @@ impl Screen for Networked {
             _ => {}
         }
         let (label, look, same_rival) = self.again();
-        let offer = Offer {
-            again: (label, look),
-            replay: self.game.client().is_some(),
-        };
+        let offer = Offer(label, look);
         let session = self.game.session();
         let Some(view) = session.view() else {
             return self.waiting.cancelled(app, status).then_some(Route::Title);
@@ -164,7 +164,7 @@ impl Screen for Networked {
                 None
             }
             Some(Choice::Again) => Some(Route::Online(self.game.goal.afresh())),
-            Some(choice) => choice.route(&mut app.ui, || self.game.client()?.replay()),
+            Some(choice) => choice.route(&mut app.ui, || self.game.replay()),
             None => self.bout.menu(app, "Menu", warning).then_some(Route::Title),
         }
     }

@@ -48,32 +48,29 @@ impl Choice {
     pub fn route(self, ui: &mut Ui, replay: impl FnOnce() -> Option<Replay>) -> Option<Route> {
         match self {
             Self::Again => None,
-            Self::Replay { save: true } => replay().and_then(|replay| {
-                replays::save(ui, &replay);
+            Self::Replay { save } => {
+                match replay() {
+                    Some(replay) if save => replays::save(ui, &replay),
+                    Some(replay) => return Some(Route::Viewer(Box::new(replay))),
+                    None => {
+                        ui.toast("There is no replay, because the rival was not a Carom client.")
+                    }
+                }
                 None
-            }),
-            Self::Replay { save: false } => replay().map(|replay| Route::Viewer(Box::new(replay))),
+            }
             Self::Leave => Some(Route::Title),
         }
     }
 }
 
-/// What the result panel offers.
-pub struct Offer {
-    pub again: (&'static str, Look),
-    pub replay: bool,
-}
+/// The button that starts another match.
+pub struct Offer(pub &'static str, pub Look);
 
 pub fn panel(ui: &mut Ui, view: &View, verdict: &Verdict, offer: Offer) -> Option<Choice> {
     let (title, accent, why) = describe(verdict, view);
     let red = view.seat.unwrap_or(Seat::Zero);
     ui.page("result");
-    let mut column = ui.dialog(
-        &title,
-        accent,
-        &why,
-        76.0 + (2.0 + f32::from(offer.replay)) * Column::BUTTON,
-    );
+    let mut column = ui.dialog(&title, accent, &why, 76.0 + 3.0 * Column::BUTTON);
     for (seat, half) in [red, red.other()]
         .into_iter()
         .zip(split::<2>(column.row(76.0)))
@@ -90,21 +87,27 @@ pub fn panel(ui: &mut Ui, view: &View, verdict: &Verdict, offer: Offer) -> Optio
             Text::new(14.0, ink::WHITE).within(half.w),
         );
     }
-    let mut choice = ui
-        .button(column.button(), offer.again.0, offer.again.1)
-        .then_some(Choice::Again);
-    if offer.replay {
-        let [watch, save] = split(column.button());
-        choice = ui
-            .button(watch, "Watch replay", Look::Plain)
-            .then_some(Choice::Replay { save: false })
-            .or(choice);
-        choice = ui
-            .button(save, "Save replay", Look::Plain)
-            .then_some(Choice::Replay { save: true })
-            .or(choice);
+    let (again, [watch, save], leave) = (column.button(), split(column.button()), column.button());
+    let mut chosen = ui.input.back().then_some(Choice::Leave);
+    for (rect, label, look, choice) in [
+        (again, offer.0, offer.1, Choice::Again),
+        (
+            watch,
+            "Watch replay",
+            Look::Plain,
+            Choice::Replay { save: false },
+        ),
+        (
+            save,
+            "Save replay",
+            Look::Plain,
+            Choice::Replay { save: true },
+        ),
+        (leave, "Menu", Look::Plain, Choice::Leave),
+    ] {
+        if ui.button(rect, label, look) {
+            chosen = Some(choice);
+        }
     }
-    (ui.button(column.button(), "Menu", Look::Plain) || ui.input.back())
-        .then_some(Choice::Leave)
-        .or(choice)
+    chosen
 }

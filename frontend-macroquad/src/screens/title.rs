@@ -47,7 +47,9 @@ impl Screen for Title {
             (logo_at, width, menu_at) = (middle - aside - vec2(0.0, 46.0), 264.0, middle + aside);
             hints_at = logo_at + vec2(0.0, 122.0);
         } else {
-            app.backdrop.draw(&mut app.ui);
+            // Wider than the window, so that no frame runs behind the menu.
+            let area = centred(middle, vec2(screen.w * 1.04, screen.h * 2.0));
+            app.backdrop.draw_in(&mut app.ui, area);
             app.ui
                 .paint
                 .fill(Shape::rect(screen, 0.0), ink::GROUND.fade(0.4));

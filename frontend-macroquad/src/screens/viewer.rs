@@ -1,7 +1,7 @@
 //! The replay viewer.
 
-use carom_net::{Playback, Replay, View};
-use carom_sim::TICKS_PER_SECOND;
+use carom_net::{Name, Playback, Replay, View};
+use carom_sim::{Seat, TICKS_PER_SECOND};
 use macroquad::input::KeyCode;
 use macroquad::math::{Rect, vec2};
 
@@ -42,6 +42,8 @@ const HINTS: Hints = Hints {
 
 pub struct Viewer {
     playback: Playback,
+    /// Whoever played in the match sees it from their own end.
+    seat: Option<Seat>,
     stage: Stage,
     metronome: Metronome,
     speed: usize,
@@ -49,8 +51,11 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(replay: Replay) -> Self {
+    pub fn new(replay: Replay, own_name: &Name) -> Self {
         Self {
+            seat: Seat::BOTH
+                .into_iter()
+                .find(|&seat| replay.names[seat] == *own_name),
             playback: Playback::new(replay),
             stage: Stage::default(),
             metronome: Metronome::default(),
@@ -202,7 +207,7 @@ impl Screen for Viewer {
         let (world, replay) = (self.playback.world(), self.playback.replay());
         let view = View {
             world,
-            seat: None,
+            seat: self.seat,
             names: &replay.names,
             health: world.health(),
             phase,

@@ -4,7 +4,7 @@ use macroquad::math::{Rect, Vec2, vec2};
 
 use super::Ui;
 use crate::input::Device;
-use crate::paint::{Shape, Text, ink};
+use crate::paint::{Shape, Text, centred, ink};
 
 const SIZE: f32 = 11.5;
 const GAP: f32 = 14.0;
@@ -50,6 +50,10 @@ impl Ui {
                 break;
             }
             (width, count) = (wider, count + 1);
+        }
+        if count > 0 {
+            let shade = Shape::rect(centred(centre, vec2(width, 22.0)), 6.0);
+            self.paint.fill(shade.glow(14.0), ink::GROUND.fade(0.9));
         }
         let mut at = centre - vec2(width / 2.0, 0.0);
         for &hint in &list[..count] {

@@ -120,9 +120,7 @@ impl Ui {
         let focused = self.focus == self.widgets.len();
         self.widgets.push(rect);
         let input = &self.input;
-        let enter = input.pressed(KeyCode::Enter)
-            || input.pressed(KeyCode::KpEnter)
-            || input.pad_pressed(|pad| pad.fire);
+        let enter = input.menu_key == Some(KeyCode::Enter) || input.pad_pressed(|pad| pad.fire);
         if focused && enter {
             self.cues.add(Sound::Click);
         }
@@ -165,7 +163,7 @@ impl Ui {
         }
         let before = self.focus;
         self.focus = self.focus.min(self.widgets.len() - 1);
-        if self.input.keys.contains(&KeyCode::Tab) {
+        if self.input.menu_key == Some(KeyCode::Tab) {
             self.focus = (self.focus + 1) % self.widgets.len();
         }
         if let Some(direction) = self.input.direction() {
