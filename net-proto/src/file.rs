@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering},
+    sync::atomic::{AtomicU32, Ordering},
 };
 
 /// Reads a file, refusing one of more than `limit` bytes.
@@ -39,7 +39,7 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
 
 /// A new file beside the target, its path, and the target with links followed.
 fn open_draft(path: &Path) -> io::Result<(File, PathBuf, PathBuf)> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    static DRAFTS: AtomicU32 = AtomicU32::new(0);
     let not_a_file = || io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file");
     let target = match fs::metadata(path) {
         Ok(found) if found.is_file() => fs::canonicalize(path)?,
