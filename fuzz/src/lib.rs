@@ -1,0 +1,129 @@
+//! Turning a fuzzer's bytes into rules, inputs and what a peer might send.
+
+use std::time::Duration;
+
+use carom_net::{Packed, wire::Report};
+use carom_sim::{BulletId, Claim, Input, Micro, Rules, Seat, Vec2, WallSpec};
+
+/// The fuzzer's bytes, read from the front. Past the end there are only zeros.
+pub struct Tape<'a>(pub &'a [u8]);
+
+impl<'a> Tape<'a> {
+    /// The byte that chooses the next move, until the tape ends.
+    pub fn choice(&mut self) -> Option<u8> {
+        self.0.split_off_first().copied()
+    }
+
+    pub fn byte(&mut self) -> u8 {
+        self.choice().unwrap_or(0)
+    }
+
+    pub fn array<const N: usize>(&mut self) -> [u8; N] {
+        std::array::from_fn(|_| self.byte())
+    }
+
+    /// Up to 255 bytes.
+    pub fn bytes(&mut self) -> &'a [u8] {
+        let length = usize::from(self.byte()).min(self.0.len());
+        self.0.split_off(..length).unwrap_or_default()
+    }
+
+    /// Any number, with each order of magnitude as likely as the next.
+    pub fn number(&mut self) -> u32 {
+        u32::from_be_bytes(self.array()) >> (self.byte() % 32)
+    }
+
+    pub fn seat(&mut self) -> Seat {
+        Seat::BOTH[usize::from(self.byte() % 2)]
+    }
+
+    pub fn input(&mut self) -> Input {
+        let [a, b, c, d, e] = self.array();
+        Input::unpack(u64::from_le_bytes([a, b, c, d, e, 0, 0, 0]))
+    }
+
+    pub fn vector(&mut self) -> Vec2 {
+        let [x, y] = [(); 2].map(|()| i32::from_be_bytes(self.array()) >> (self.byte() % 32));
+        Vec2::from_bits(x, y)
+    }
+
+    /// From a millisecond to a minute.
+    pub fn pause(&mut self) -> Duration {
+        Duration::from_millis(u64::from(self.byte()).pow(2) + 1)
+    }
+
+    pub fn claim(&mut self) -> Claim {
+        let bullet = BulletId {
+            seat: self.seat(),
+            fired: self.number(),
+            index: (self.byte() % 2).into(),
+        };
+        Claim {
+            bullet,
+            tick: bullet.fired.wrapping_add(self.number()),
+            damage: self.number() as u16,
+        }
+    }
+
+    pub fn report(&mut self) -> Report {
+        match self.byte() % 2 {
+            0 => Report::Claim(self.claim()),
+            _ => Report::Checkpoint(carom_net::wire::Checkpoint {
+                tick: self.number(),
+                checksum: self.number().into(),
+            }),
+        }
+    }
+
+    /// The classic rules after a list of changes, without those that would be refused.
+    pub fn rules(&mut self) -> Rules {
+        let mut rules = Rules::classic();
+        for _ in 0..self.byte() % 80 {
+            let mut spec = rules.spec().clone();
+            match self.byte() % 16 {
+                0 => spec.ship.radius = self.length(),
+                1 => spec.ship.speed = self.length(),
+                2 => spec.ship.health = self.number(),
+                3 => spec.ship.spawn = self.point(),
+                4 => spec.bullet.radius = self.length(),
+                5 => spec.bullet.speed = self.length(),
+                6 => spec.bullet.bounces = self.byte().into(),
+                7 => spec.bullet.damage = self.number(),
+                8 => spec.bullet.cooldown = self.number(),
+                9 => spec.bullet.max_live = self.number(),
+                10 => spec.r#match.time_limit = self.length(),
+                11 => spec.arena.size = [self.length(), self.length()],
+                12 => spec.arena.walls.clear(),
+                _ => {
+                    _ = spec.arena.walls.try_push(WallSpec {
+                        at: self.point(),
+                        size: [self.length(), self.length()],
+                    })
+                }
+            }
+            rules = Rules::new(spec).unwrap_or(rules);
+        }
+        rules
+    }
+
+    /// Mostly round numbers, so that walls often touch exactly.
+    fn length(&mut self) -> Micro {
+        match self.byte() % 6 {
+            5 => Micro(self.number().into()),
+            scale => Micro(i64::from(self.byte()) * 1000 * 10i64.pow(scale.into())),
+        }
+    }
+
+    fn point(&mut self) -> [Micro; 2] {
+        [(); 2].map(|()| Micro(self.length().0 * [1, -1][self.seat()]))
+    }
+
+    /// Bytes to put at some place in a packet before it is sealed, so that they pass for authentic.
+    pub fn tampering(&mut self) -> impl FnOnce(&mut Vec<u8>) + use<'a> {
+        let (keep, bytes) = (usize::from(self.byte()), self.bytes());
+        move |packet| {
+            packet.truncate(keep);
+            packet.extend(bytes);
+        }
+    }
+}
