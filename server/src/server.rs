@@ -245,10 +245,11 @@ impl Server {
             if let Some(running) = self
                 .lobby
                 .matches
-                .get(game)
+                .get_mut(game)
                 .filter(|game| game.ending.is_none())
             {
-                self.lobby.end(game, running.stopped(now, None));
+                let ending = running.stopped(now, None);
+                self.lobby.end(game, ending);
             }
         }
     }

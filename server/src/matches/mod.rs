@@ -27,6 +27,8 @@ pub(crate) type MatchId = usize;
 const CLOCK_SLACK_TICKS: u64 = 2 * TICKS_PER_SECOND as u64;
 /// A log grows by a minute at a time, since doubling would waste up to half of it.
 const LOG_GROWTH: usize = 60 * TICKS_PER_SECOND as usize;
+/// The longest that the referee lags the log when nothing needs it.
+const REFEREE_LAG: Duration = Duration::from_secs(1);
 
 pub(crate) struct Chair {
     pub guest: Option<GuestId>,
@@ -60,6 +62,8 @@ pub(crate) struct Match {
     start: Duration,
     log: [Vec<Input>; 2],
     referee: Referee,
+    /// When the referee last caught up with the log.
+    refereed: Duration,
     pause: PauseClock,
     /// When the log reached the rules' outcome.
     decided_at: Option<Duration>,
@@ -94,6 +98,7 @@ impl Match {
             start: now + COUNTDOWN,
             log: Default::default(),
             referee: Referee::new(rules),
+            refereed: now,
             pause: PauseClock::new(now + COUNTDOWN),
             decided_at: None,
         }
@@ -169,7 +174,6 @@ impl Match {
                 .guest
                 .into_iter()
                 .for_each(|rival| guests.wake(rival));
-            self.referee.run(&self.log);
         }
     }
 
@@ -208,9 +212,20 @@ impl Match {
             .for_each(|guest| guests.send(guest, message));
     }
 
+    /// Brings the referee up to the log. It runs in stretches, when its word is needed: with many
+    /// matches, fetching a world into the cache costs several times as much as stepping it.
+    fn catch_up(&mut self, now: Duration) {
+        self.referee.run(&self.log);
+        self.refereed = now;
+    }
+
     /// Judges and forwards the reports that are ready, and gives the ending if they bring one.
     #[inline]
     pub fn judge(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
+        if !self.referee.has_reports() && !self.referee.witness.is_decided() {
+            return None;
+        }
+        self.catch_up(now);
         for seat in Seat::BOTH {
             while let Some(report) = self.referee.judge(seat) {
                 self.tell(seat.other(), &ToClient::Report(report), guests);
@@ -235,6 +250,9 @@ impl Match {
 
     /// Runs the pause clock, and gives the ending if it or anything else has brought one.
     pub fn check(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
+        if now >= self.refereed + REFEREE_LAG {
+            self.catch_up(now);
+        }
         if self.referee.witness.is_decided() {
             return self.judge(now, guests);
         }
@@ -256,13 +274,15 @@ impl Match {
     pub fn vacate(&mut self, now: Duration, seat: Seat, for_good: bool) -> Option<Ending> {
         self.chairs[seat].guest = None;
         self.chairs[seat].done |= for_good;
+        self.catch_up(now);
         (for_good && self.ending.is_none() && !self.referee.witness.is_decided())
             .then(|| self.stopped(now, Some(seat)))
     }
 
     /// The ending if the match stops here, through the absence of a seat or not. An outcome in the
     /// log stands.
-    pub fn stopped(&self, now: Duration, absent: Option<Seat>) -> Ending {
+    pub fn stopped(&mut self, now: Duration, absent: Option<Seat>) -> Ending {
+        self.catch_up(now);
         let mut verdict = self.referee.verdict();
         if let (Some(seat), Reason::Abandoned) = (absent, verdict.reason) {
             (verdict.winner, verdict.reason) = (Some(seat.other()), Reason::Timeout);

@@ -39,7 +39,8 @@ struct Testimony {
 }
 
 pub(super) struct Referee {
-    pub world: HeapWorld,
+    /// Boxed so that what every packet touches, in all matches, stays close together.
+    pub world: Box<HeapWorld>,
     pub witness: Witness,
     events: Vec<Event>,
     /// The true reports, from number `settled`, the first that a seat still owes.
@@ -59,7 +60,7 @@ impl Referee {
     pub fn new(rules: &Rules) -> Self {
         let (events, expected, seats) = Default::default();
         Self {
-            world: HeapWorld::sized_for(rules),
+            world: Box::new(HeapWorld::sized_for(rules)),
             witness: Witness::new(rules),
             events,
             expected,
@@ -101,6 +102,14 @@ impl Referee {
         } else {
             testimony.early.push_back(reported);
         }
+    }
+
+    /// Whether any report waits to be judged.
+    #[inline]
+    pub fn has_reports(&self) -> bool {
+        self.seats
+            .iter()
+            .any(|testimony| !testimony.early.is_empty())
     }
 
     /// Judges a seat's next report if it can, and gives it, true or not, for the rival to see.

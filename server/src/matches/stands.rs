@@ -29,6 +29,7 @@ impl Match {
             return;
         };
         self.watched = true;
+        self.catch_up(now);
         let ticks = self.referee.world.tick();
         let least = if self.ending.is_some() { 1 } else { BATCH };
         while ticks - sent >= least && guests[guest].connection.backlog() < MAX_BACKLOG {
