@@ -2,7 +2,6 @@
 
 use std::{fmt, str::FromStr};
 
-use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
 use rand_chacha::ChaCha20Rng;
 use rand_core::{RngCore, SeedableRng};
 use snow::{
@@ -12,7 +11,7 @@ use snow::{
     types::{Cipher, Dh, Hash, Random},
 };
 
-use super::{TAG_LEN, VERSIONS};
+use super::VERSIONS;
 
 /// A server's identity. Any 32 random bytes are a key.
 #[derive(Clone)]
@@ -81,7 +80,7 @@ pub(super) fn handshake(key: Option<&SecretKey>, seed: [u8; 32]) -> HandshakeSta
     start().expect("the pattern and its primitives are fixed")
 }
 
-/// `snow`'s own primitives, but for the caller's randomness and a cipher that keeps its key schedule.
+/// `snow`'s own primitives, but for the caller's randomness.
 struct Resolver([u8; 32]);
 
 impl CryptoResolver for Resolver {
@@ -97,8 +96,8 @@ impl CryptoResolver for Resolver {
         DefaultResolver.resolve_hash(choice)
     }
 
-    fn resolve_cipher(&self, _: &CipherChoice) -> Option<Box<dyn Cipher>> {
-        Some(Box::new(AesGcm(Aes256Gcm::new(&[0; 32].into()))))
+    fn resolve_cipher(&self, choice: &CipherChoice) -> Option<Box<dyn Cipher>> {
+        DefaultResolver.resolve_cipher(choice)
     }
 }
 
@@ -108,70 +107,5 @@ impl Random for Seeded {
     fn try_fill_bytes(&mut self, dest: &mut [u8]) -> Result<(), snow::Error> {
         self.0.fill_bytes(dest);
         Ok(())
-    }
-}
-
-/// `snow` expands the AES key again for every message, which is most of a small packet's cost.
-struct AesGcm(Aes256Gcm);
-
-/// Noise's AES-GCM nonce: 32 zero bits, then the counter, big-endian.
-fn nonce(counter: u64) -> [u8; 12] {
-    let mut nonce = [0; 12];
-    nonce[4..].copy_from_slice(&counter.to_be_bytes());
-    nonce
-}
-
-impl Cipher for AesGcm {
-    fn name(&self) -> &'static str {
-        "AESGCM"
-    }
-
-    fn set(&mut self, key: &[u8; 32]) {
-        self.0 = Aes256Gcm::new(key.into());
-    }
-
-    fn encrypt(&self, counter: u64, associated: &[u8], plain: &[u8], out: &mut [u8]) -> usize {
-        let (body, rest) = out.split_at_mut(plain.len());
-        body.copy_from_slice(plain);
-        let tag = self
-            .0
-            .encrypt_inout_detached(&nonce(counter).into(), associated, body.into());
-        rest[..TAG_LEN].copy_from_slice(&tag.expect("far below AES-GCM's size limit"));
-        plain.len() + TAG_LEN
-    }
-
-    fn decrypt(
-        &self,
-        counter: u64,
-        associated: &[u8],
-        sealed: &[u8],
-        out: &mut [u8],
-    ) -> Result<usize, snow::Error> {
-        let (body, tag) = sealed
-            .split_last_chunk::<TAG_LEN>()
-            .ok_or(snow::Error::Decrypt)?;
-        let out = out.get_mut(..body.len()).ok_or(snow::Error::Decrypt)?;
-        out.copy_from_slice(body);
-        self.0
-            .decrypt_inout_detached(&nonce(counter).into(), associated, out.into(), tag.into())
-            .map_err(|_| snow::Error::Decrypt)?;
-        Ok(body.len())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_cipher_gives_the_same_bytes_as_snows_own() {
-        let seal = |resolver: &dyn CryptoResolver| {
-            let mut cipher = resolver.resolve_cipher(&CipherChoice::AESGCM).unwrap();
-            cipher.set(&[7; 32]);
-            let mut out = [0; 21];
-            cipher.encrypt(0x0102_0304_0506, b"header", b"carom", &mut out);
-            out
-        };
-        assert_eq!(seal(&Resolver([0; 32])), seal(&DefaultResolver));
     }
 }

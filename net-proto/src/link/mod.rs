@@ -1,12 +1,14 @@
 //! The lowest layer: authenticated, numbered datagrams, each accepted at most once.
 
+mod cipher;
 mod crypto;
 mod handshake;
 
+use cipher::Ciphers;
 pub(crate) use crypto::from_hex;
 pub use crypto::{HexError, PublicKey, SecretKey};
 pub use handshake::{Dialer, Hello, Listener, Reply, secret};
-use snow::{HandshakeState, StatelessTransportState};
+use snow::HandshakeState;
 
 use crate::{
     MAX_DATAGRAM, PROTOCOL_VERSION,
@@ -62,7 +64,7 @@ impl LinkId {
 /// One end of an open link.
 pub struct Link {
     id: LinkId,
-    noise: StatelessTransportState,
+    ciphers: Ciphers,
     sealed: u64,
     /// One more than the highest counter opened.
     expected: u64,
@@ -79,10 +81,9 @@ pub(crate) struct Opened<'a> {
 
 impl Link {
     fn new(id: LinkId, noise: HandshakeState) -> Option<Self> {
-        let noise = noise.into_stateless_transport_mode().ok()?;
         Some(Self {
             id,
-            noise,
+            ciphers: Ciphers::split(noise)?,
             sealed: 0,
             expected: 0,
             seen: 0,
@@ -94,10 +95,10 @@ impl Link {
         out[..3].copy_from_slice(&self.id.to_bytes());
         out[3..HEADER_LEN].copy_from_slice(&narrow(self.sealed));
         let len = self
-            .noise
-            .write_message(self.sealed, payload, &mut out[HEADER_LEN..]);
+            .ciphers
+            .seal(self.sealed, payload, &mut out[HEADER_LEN..]);
         self.sealed += 1;
-        &out[..HEADER_LEN + len.expect("the payload fits")]
+        &out[..HEADER_LEN + len]
     }
 
     /// Opens a datagram. One that is forged, repeated or over 128 late changes nothing.
@@ -116,12 +117,9 @@ impl Link {
         let bit = 1u128
             .checked_shl((expected - 1 - counter) as u32)
             .filter(|bit| seen & bit == 0)?;
-        let len = self.noise.read_message(counter, datagram, out).ok()?;
+        let payload = self.ciphers.open(counter, datagram, out)?;
         (self.expected, self.seen) = (expected, seen | bit);
-        Some(Opened {
-            payload: &out[..len],
-            advance,
-        })
+        Some(Opened { payload, advance })
     }
 }
 
