@@ -66,7 +66,7 @@ fn total(turns: &[Turn], of: impl Fn(&Turn) -> f64) -> f64 {
 }
 
 fn seconds(turns: &[Turn]) -> f64 {
-    total(turns, |turn| turn.elapsed.as_secs_f64())
+    total(turns, |turn| turn.sending_time.as_secs_f64())
 }
 
 impl Row {
@@ -110,7 +110,8 @@ impl Play {
             p99_added_ms: percentile(99),
             speed: delays.len() as f64
                 / (players as f64 * seconds(turns) * f64::from(TICKS_PER_SECOND)),
-            cpu_share: total(turns, |turn| turn.cpu_time.as_secs_f64()) / seconds(turns),
+            cpu_share: total(turns, |turn| turn.cpu_time.as_secs_f64())
+                / total(turns, |turn| turn.elapsed.as_secs_f64()),
         }
     }
 }
