@@ -30,11 +30,12 @@ pub(super) struct Hello {
     /// The versions and the rules' checksum.
     game: (u8, u8, u64),
     /// Both are seat 0 on their own screens. The lower lot is seat 0 in the checksum and the replay.
-    lot: u64,
+    lot: [u64; 2],
 }
 
 impl Hello {
-    /// The two sides are told of different rivals, so they draw different lots.
+    /// The two sides are told of different rivals, so they draw different lots. Names come
+    /// first, so that the same two players always get the same seats.
     pub fn new(rules: &Rules, rival: &User<'_>) -> Self {
         let mut told = Vec::new();
         codec::encode(rival, &mut told);
@@ -44,7 +45,7 @@ impl Hello {
                 SIM_VERSION,
                 HeapWorld::sized_for(rules).checksum(),
             ),
-            lot: xxh3_64(&told),
+            lot: [xxh3_64(rival.name.as_bytes()), xxh3_64(&told)],
         }
     }
 }

@@ -183,18 +183,13 @@ fn as_player_info<S: serde::Serializer>(user: &User<'_>, serializer: S) -> Resul
 #[serde(transparent)]
 pub struct Quoted<'a>(#[serde(borrow)] &'a RawValue);
 
-impl<'a> Quoted<'a> {
-    /// The text as it stands in the datagram.
-    pub fn as_str(self) -> &'a str {
-        self.0.get()
-    }
-
+impl Quoted<'_> {
     /// Reads the object inside, which may borrow from `scratch`.
     pub fn open<'s, T: Deserialize<'s>>(self, scratch: &'s mut String) -> Result<T, Malformed> {
         // Quotes are nearly always the only escapes, and dropping those needs no allocation.
         let mut bytes = std::mem::take(scratch).into_bytes();
         bytes.clear();
-        let text = self.as_str().as_bytes();
+        let text = self.0.get().as_bytes();
         *scratch = match text {
             [b'"', inner @ .., b'"'] if !has_other_escapes(text) => {
                 bytes.extend_from_slice(inner);

@@ -1,7 +1,7 @@
 //! The JSON dialect of the article that Carom comes from. `docs/json-protocol.md` describes it.
 //!
 //! [`JsonClient`] plays it, against the article's Unity client or another of its kind, and
-//! [`message`] is what it shares with the relay in `carom-server`. Nothing here is encrypted.
+//! [`message`] and [`Shortcut`] serve the relay in `carom-server` too. Nothing here is encrypted.
 
 mod client;
 mod clocked;
@@ -10,8 +10,10 @@ mod game;
 mod lockstep;
 pub mod message;
 mod pairing;
+mod shortcut;
 
 pub use client::JsonClient;
+pub use shortcut::Shortcut;
 
 /// The most bytes in a datagram of this dialect. The Unity client's reach about half of it.
 pub const MAX_DATAGRAM: usize = 4096;

@@ -10,7 +10,7 @@ use std::{collections::HashMap, time::Duration};
 
 use carom_net::{
     Name, Refusal,
-    json::message::{Malformed, Message, Quoted},
+    json::message::{InputObject, Malformed, Message, Quoted},
 };
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
@@ -25,16 +25,6 @@ use crate::{
 
 /// For a rival, as in the original. The Unity client gives up a second later.
 const RIVAL_WAIT: Duration = Duration::from_secs(5);
-/// The Unity client sends one for every frame that it draws, and may draw without a cap.
-const INPUTS: Rate = Rate {
-    per_second: 2000,
-    burst: 2000,
-};
-/// Each side can fire once a frame. Hits have their own rate, since a dropped one is never resent.
-const HITS: Rate = Rate {
-    per_second: 250,
-    burst: 500,
-};
 const ERRORS_PER_ADDRESS: Rate = Rate {
     per_second: 2,
     burst: 10,
@@ -137,30 +127,46 @@ impl Relay {
         datagram: &[u8],
         metrics: &mut Metrics,
     ) -> Result<(), Malformed> {
+        let mut pair = self.addresses.get(&from).and_then(|&sender| {
+            let rival = self.players[sender].rival?;
+            self.players.get2_mut(sender, rival)
+        });
+        let (outbox, scratch) = (&mut self.outbox, &mut self.scratch);
+        if let Some((sender, rival)) = &mut pair
+            && let Some(pieces) = sender.shortcut.read(datagram, scratch)
+        {
+            if sender.spend_input(now, metrics) && rival.admits() {
+                outbox.push(rival.address, |out| {
+                    pieces.iter().for_each(|piece| out.extend_from_slice(piece))
+                });
+            }
+            return Ok(());
+        }
         match Message::parse(datagram)? {
             Message::Match { name } => self.join(now, from, Name::lossy(&name), metrics),
             Message::Input {
                 own,
+                rival: named,
                 require_next_frame,
                 input_objects,
-                ..
             } => {
-                let Some((sender, rival)) = self.route(now, from, own, metrics) else {
+                let Some((sender, rival)) = proven(pair, own, scratch, metrics) else {
                     return Ok(());
                 };
-                let sender = &mut self.players[sender];
-                if !sender.inputs.take(now, INPUTS) {
-                    metrics.rate_limited += 1;
-                    return Ok(());
+                // One input that the Unity client cannot parse would end its receiving thread.
+                for input in &input_objects {
+                    input.open::<InputObject>(scratch)?;
                 }
-                sender.check_inputs(&input_objects, &mut self.scratch)?;
-                self.players[rival].send(
-                    &Message::RivalInput {
-                        require_next_frame,
-                        input_objects,
-                    },
-                    &mut self.outbox,
-                );
+                sender.shortcut.trust(own, named);
+                if sender.spend_input(now, metrics) {
+                    rival.send(
+                        &Message::RivalInput {
+                            require_next_frame,
+                            input_objects,
+                        },
+                        outbox,
+                    );
+                }
             }
             Message::HitBullet {
                 own,
@@ -168,44 +174,18 @@ impl Relay {
                 fire_frame,
                 ..
             } => {
-                let Some((sender, rival)) = self.route(now, from, own, metrics) else {
+                let Some((sender, rival)) = proven(pair, own, scratch, metrics) else {
                     return Ok(());
                 };
-                if !self.players[sender].hits.take(now, HITS) {
-                    metrics.rate_limited += 1;
-                    return Ok(());
+                if sender.spend_hit(now, metrics) {
+                    rival.send_hit(sender, bullet_type, fire_frame, outbox);
                 }
-                let (sender, rival) = self
-                    .players
-                    .get2_mut(sender, rival)
-                    .expect("both of a pair are present");
-                rival.send_hit(sender, bullet_type, fire_frame, &mut self.outbox);
             }
             // Two relays could otherwise be set to answer each other for ever.
             Message::Error { .. } => metrics.packets_invalid += 1,
             _ => return Err(Malformed::UnknownType),
         }
         Ok(())
-    }
-
-    /// The sender and their rival. Others get no answer: the Unity client shows any `error` in its
-    /// menu, and it is still sending for a moment after a match.
-    fn route(
-        &mut self,
-        now: Duration,
-        from: Address,
-        own: Quoted<'_>,
-        metrics: &mut Metrics,
-    ) -> Option<(usize, usize)> {
-        let pair = self.addresses.get(&from).and_then(|&sender| {
-            let player = &mut self.players[sender];
-            let rival = player.rival?;
-            player
-                .prove(now, own, &mut self.scratch)
-                .then_some((sender, rival))
-        });
-        metrics.packets_invalid += u64::from(pair.is_none());
-        pair
     }
 
     fn join(&mut self, now: Duration, from: Address, name: Name, metrics: &mut Metrics) {
@@ -294,7 +274,8 @@ impl Relay {
         {
             allowance.errors = own;
             let msg: String = why.to_string().chars().take(ERROR_CHARS).collect();
-            self.outbox.push(to, &Message::Error { msg: msg.into() });
+            self.outbox
+                .push(to, |out| Message::Error { msg: msg.into() }.write(out));
         } else {
             metrics.rate_limited += 1;
         }
@@ -356,4 +337,17 @@ impl Relay {
         self.players[player].send(message, &mut self.outbox);
         self.remove(player);
     }
+}
+
+/// The sender and their rival, if `own` holds the sender's id. Others get no answer: the Unity
+/// client shows any `error` in its menu, and it is still sending for a moment after a match.
+fn proven<'a>(
+    mut pair: Option<(&'a mut Player, &'a mut Player)>,
+    own: Quoted<'_>,
+    scratch: &mut String,
+    metrics: &mut Metrics,
+) -> Option<(&'a mut Player, &'a mut Player)> {
+    let pair = pair.take_if(|(sender, _)| sender.prove(own, scratch));
+    metrics.packets_invalid += u64::from(pair.is_none());
+    pair
 }

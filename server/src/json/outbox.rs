@@ -2,8 +2,6 @@
 
 use std::{collections::VecDeque, ops::Range};
 
-use carom_net::json::message::Message;
-
 use crate::Address;
 
 /// Far more than a batch. Past it the caller is not sending, and datagrams are dropped.
@@ -20,13 +18,13 @@ impl Outbox {
         self.datagrams.is_empty()
     }
 
-    pub fn push(&mut self, to: Address, message: &Message<'_>) {
+    pub fn push(&mut self, to: Address, write: impl FnOnce(&mut Vec<u8>)) {
         if self.is_empty() {
             self.bytes.clear();
         }
         let start = self.bytes.len();
         if start < MAX_BYTES {
-            message.write(&mut self.bytes);
+            write(&mut self.bytes);
             self.datagrams.push_back((to, start..self.bytes.len()));
         }
     }

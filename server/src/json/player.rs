@@ -4,15 +4,31 @@ use std::time::Duration;
 
 use carom_net::{
     Name,
-    json::message::{Colour, Frame, InputObject, Malformed, Message, Quoted, QuotedBuf, User},
+    json::{
+        Shortcut,
+        message::{Colour, Frame, Message, Quoted, QuotedBuf, User},
+    },
 };
 use rand_core::RngCore;
 
 use super::outbox::Outbox;
-use crate::{Address, limits::Bucket};
+use crate::{
+    Address, Metrics,
+    limits::{Bucket, Rate},
+};
 
 /// Datagrams that a `match` earns. Its address may be forged, so more wait for the id to come back.
 const UNPROVEN_DATAGRAMS: u8 = 6;
+/// The Unity client sends one for every frame that it draws, and may draw without a cap.
+const INPUTS: Rate = Rate {
+    per_second: 2000,
+    burst: 2000,
+};
+/// Each side can fire once a frame. Hits have their own rate, since a dropped one is never resent.
+const HITS: Rate = Rate {
+    per_second: 250,
+    burst: 500,
+};
 
 pub(super) struct Player {
     pub address: Address,
@@ -23,20 +39,17 @@ pub(super) struct Player {
     pub name: Name,
     pub rival: Option<usize>,
     pub heard: Duration,
-    pub inputs: Bucket,
-    pub hits: Bucket,
+    inputs: Bucket,
+    hits: Bucket,
     /// Datagrams left until the id comes back.
-    unproven: u8,
-    /// The last `own` that held the id. Empty until one has.
-    proof: String,
-    /// The last inputs that were well-formed, one a line. Most come again in the next datagram.
-    checked: String,
+    unproven: Option<u8>,
+    pub shortcut: Shortcut,
 }
 
 impl Player {
     pub fn new(address: Address, random: &mut impl RngCore) -> Self {
         let [id, alias] = [(); 2].map(|()| format!("{:016x}", random.next_u64()));
-        let (rival, heard, inputs, hits, unproven, proof, checked) = Default::default();
+        let (rival, heard, inputs, hits, unproven, shortcut) = Default::default();
         Self {
             address,
             id,
@@ -47,28 +60,40 @@ impl Player {
             inputs,
             hits,
             unproven,
-            proof,
-            checked,
+            shortcut,
         }
     }
 
+    /// Counts an `input` from this player, and says whether it is within their rate.
+    pub fn spend_input(&mut self, now: Duration, metrics: &mut Metrics) -> bool {
+        self.heard = now;
+        spend(&mut self.inputs, now, INPUTS, metrics)
+    }
+
+    pub fn spend_hit(&mut self, now: Duration, metrics: &mut Metrics) -> bool {
+        spend(&mut self.hits, now, HITS, metrics)
+    }
+
+    /// Counts one datagram to this player, if it may be sent.
+    pub fn admits(&mut self) -> bool {
+        let admits = self.unproven != Some(0);
+        self.unproven = self.unproven.map(|left| left.saturating_sub(1));
+        admits
+    }
+
     pub fn send(&mut self, message: &Message<'_>, outbox: &mut Outbox) {
-        if self.unproven > 0 || !self.proof.is_empty() {
-            self.unproven = self.unproven.saturating_sub(1);
-            outbox.push(self.address, message);
+        if self.admits() {
+            outbox.push(self.address, |out| message.write(out));
         }
     }
 
     /// Answers `match`.
     pub fn greet(&mut self, now: Duration, name: Name, outbox: &mut Outbox) {
-        (self.name, self.heard, self.unproven) = (name, now, UNPROVEN_DATAGRAMS - 1);
-        outbox.push(
-            self.address,
-            &Message::PlayerInfo {
-                id: self.id.as_str().into(),
-                name: self.name.as_str().into(),
-            },
-        );
+        (self.name, self.heard, self.unproven) = (name, now, Some(UNPROVEN_DATAGRAMS - 1));
+        let (id, name) = (self.id.as_str().into(), self.name.as_str().into());
+        outbox.push(self.address, |out| {
+            Message::PlayerInfo { id, name }.write(out)
+        });
     }
 
     pub fn introduce(&mut self, now: Duration, index: usize, rival: &Self, outbox: &mut Outbox) {
@@ -117,36 +142,19 @@ impl Player {
     }
 
     /// Whether `own` holds the id.
-    pub fn prove(&mut self, now: Duration, own: Quoted<'_>, scratch: &mut String) -> bool {
-        if own.as_str() != self.proof {
-            if !own
-                .open::<User>(scratch)
-                .is_ok_and(|user| user.id == self.id)
-            {
-                return false;
-            }
-            own.as_str().clone_into(&mut self.proof);
+    pub fn prove(&mut self, own: Quoted<'_>, scratch: &mut String) -> bool {
+        let holds = own
+            .open::<User>(scratch)
+            .is_ok_and(|user| user.id == self.id);
+        if holds {
+            self.unproven = None;
         }
-        self.heard = now;
-        true
+        holds
     }
+}
 
-    /// One input that the rival's Unity client cannot parse would end its receiving thread.
-    pub fn check_inputs(
-        &mut self,
-        inputs: &[Quoted<'_>],
-        scratch: &mut String,
-    ) -> Result<(), Malformed> {
-        let mut known = self.checked.lines();
-        for input in inputs {
-            // Both lists are in order, so each search goes on from the last.
-            if !known.any(|known| known == input.as_str()) {
-                input.open::<InputObject>(scratch)?;
-            }
-        }
-        self.checked.clear();
-        self.checked
-            .extend(inputs.iter().flat_map(|input| [input.as_str(), "\n"]));
-        Ok(())
-    }
+fn spend(bucket: &mut Bucket, now: Duration, rate: Rate, metrics: &mut Metrics) -> bool {
+    let allowed = bucket.take(now, rate);
+    metrics.rate_limited += u64::from(!allowed);
+    allowed
 }

@@ -1,6 +1,6 @@
 //! Our relay, one datagram at a time: what the original does, and what it should not have done.
 
-use std::time::Duration;
+use std::{borrow::Borrow, time::Duration};
 
 use carom_server::{Address, Config, Limits, Server};
 use serde_json::{Value, json};
@@ -78,12 +78,14 @@ impl Desk {
         self.send(from, json!({"type": "match", "name": name}))
     }
 
-    fn send(&mut self, from: u8, datagram: impl ToString) -> Vec<(u8, Value)> {
-        self.server.handle_datagram(
-            self.now,
-            address(from).into(),
-            datagram.to_string().as_bytes(),
-        );
+    /// Sends a message with its keys in the Unity client's order.
+    fn send(&mut self, from: u8, message: impl Borrow<Value>) -> Vec<(u8, Value)> {
+        self.send_text(from, &spelled(message.borrow()))
+    }
+
+    fn send_text(&mut self, from: u8, datagram: &str) -> Vec<(u8, Value)> {
+        self.server
+            .handle_datagram(self.now, address(from).into(), datagram.as_bytes());
         self.wait(0)
     }
 
@@ -105,6 +107,22 @@ impl Desk {
         };
         std::iter::from_fn(next).collect()
     }
+}
+
+fn spelled(message: &Value) -> String {
+    let order = ["type", "own", "rival", "requireNextFrame", "inputObjects"];
+    let mut entries: Vec<_> = message.as_object().unwrap().iter().collect();
+    entries.sort_by_key(|(key, _)| {
+        order
+            .iter()
+            .position(|known| known == key)
+            .unwrap_or(order.len())
+    });
+    let entries: Vec<_> = entries
+        .iter()
+        .map(|(key, value)| format!("{key:?}:{value}"))
+        .collect();
+    format!("{{{}}}", entries.join(","))
 }
 
 fn error(msg: &str) -> Value {
@@ -192,7 +210,7 @@ fn what_cannot_be_read_gets_the_originals_errors() {
         [(C, error("unknown type"))]
     );
     assert_eq!(
-        desk.send(C, "howdy"),
+        desk.send_text(C, "howdy"),
         [(C, error("expected value at line 1 column 1"))]
     );
     assert_eq!(
@@ -298,9 +316,12 @@ fn errors_are_short_and_limited_for_each_address_and_in_all() {
     let answers: Vec<_> = (0..200).flat_map(|_| desk.send(C, &long)).collect();
     assert_eq!(answers.len(), 10);
     assert_eq!(answers[0].1["msg"].as_str().unwrap().len(), 100);
-    assert_eq!((10..250).flat_map(|host| desk.send(host, "?")).count(), 90);
+    assert_eq!(
+        (10..250).flat_map(|host| desk.send_text(host, "?")).count(),
+        90
+    );
     desk.wait(1000);
-    assert_eq!((0..200).flat_map(|_| desk.send(C, "?")).count(), 2);
+    assert_eq!((0..200).flat_map(|_| desk.send_text(C, "?")).count(), 2);
 }
 
 #[test]
@@ -346,6 +367,7 @@ fn nothing_that_unity_could_not_parse_is_passed_on() {
         with(a.input(0, &[]), "requireNextFrame", json!("0")),
         with(a.input(0, &[]), "padding", json!("x".repeat(4096))),
         with(a.input(0, &[]), "type", json!("rival-input")),
+        a.input(0, &(0..30).map(object).collect::<Vec<_>>()),
         a.input(-1, &[]),
         a.input(1 << 31, &[]),
         a.hit("GREEN", 1),
@@ -370,6 +392,45 @@ fn nothing_that_unity_could_not_parse_is_passed_on() {
         ));
         desk.send(B, b.input(0, &[]));
     }
+}
+
+#[test]
+fn what_the_sender_has_sent_before_changes_no_verdict() {
+    let (mut known, a, b) = Desk::paired();
+    let (mut fresh, ..) = Desk::paired();
+    known.send(B, b.input(0, &[]));
+    fresh.send(B, b.input(0, &[]));
+    let good = spelled(&a.input(10, &[object(1), object(2)]));
+    let similar = spelled(&a.input(9, &[object(0), object(1)]));
+    let unlike = spelled(
+        &Caller {
+            rival: String::new(),
+            ..a
+        }
+        .input(0, &[]),
+    );
+    let mut passed = 0;
+    for (place, old) in good.char_indices() {
+        let inserted =
+            [" ", ",", "\"", "\\", "0", "]"].map(|new| [&good[..place], new, &good[place..]]);
+        for changed in
+            inserted
+                .into_iter()
+                .chain([[&good[..place], "", &good[place + old.len_utf8()..]]])
+        {
+            let [after_similar, after_unlike] = [(&mut known, &similar), (&mut fresh, &unlike)]
+                .map(|(desk, before)| {
+                    desk.wait(2);
+                    desk.send_text(A, before);
+                    desk.send_text(A, &changed.concat())
+                        .into_iter()
+                        .find(|sent| sent.0 == B)
+                });
+            assert_eq!(after_similar, after_unlike, "{changed:?}");
+            passed += usize::from(after_similar.is_some());
+        }
+    }
+    assert!((good.len()..5 * good.len()).contains(&passed), "{passed}");
 }
 
 #[test]
