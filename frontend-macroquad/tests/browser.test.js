@@ -123,6 +123,36 @@ test("the title is a small download, and takes and remembers a Japanese name", {
   assert.ok((await font).ok());
 });
 
+test("a gamepad works the menus, and the game sounds until it is muted", { timeout }, async (t) => {
+  const { page, announced } = await open(t);
+  await page.evaluate(() => {
+    window.pad = { axes: [0, 0], buttons: [] };
+    navigator.getGamepads = () => [null, window.pad];
+    window.sounds = 0;
+    const start = AudioBufferSourceNode.prototype.start;
+    AudioBufferSourceNode.prototype.start = function () {
+      window.sounds++;
+      start.call(this);
+    };
+  });
+  const hold = (state) =>
+    page.evaluate(async (state) => {
+      Object.assign(window.pad, { axes: [0, 0], buttons: [] }, state);
+      for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+    }, state);
+  const [down, fire] = [{ axes: [0, 1] }, { buttons: [{ pressed: true }] }];
+  await page.keyboard.press("x"); // a browser wants a key or a touch before it plays sound
+  for (const state of [down, {}, down, {}, fire]) await hold(state);
+  await announced("against Easy bot");
+  await page.waitForFunction(() => window.sounds > 10);
+
+  await page.keyboard.press("m");
+  await hold(fire);
+  const heard = await page.evaluate(() => window.sounds);
+  await sleep(1000);
+  assert.equal(await page.evaluate(() => window.sounds), heard);
+});
+
 test("a reload while waiting in a room does not start a match against oneself", { timeout }, async (t) => {
   const { page, announced } = await open(t, "#room=lonely");
   await sleep(1000);

@@ -137,7 +137,9 @@ pub fn failed(failure: Failure, goal: &Goal, address: &Address) -> Route {
         Failure::Refused(Refusal::NoRival) | Failure::Unmatched => ("No rival", String::new()),
         _ => ("No match", String::new()),
     };
-    let text = format!("{} {advice}", sentence(&failure.to_string()));
+    let text = format!("{} {advice}", sentence(&failure.to_string()))
+        .trim_end()
+        .into();
     Route::Problem {
         title,
         text,

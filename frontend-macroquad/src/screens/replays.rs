@@ -54,9 +54,10 @@ fn opened(replay: Result<Replay, ReplayError>) -> Route {
 
 fn ago(age: Duration) -> String {
     match age.as_secs() / 60 {
-        minutes @ ..60 => format!("{minutes} min"),
-        minutes @ ..2880 => format!("{} h", minutes / 60),
-        minutes => format!("{} days", minutes / 1440),
+        0 => "just now".into(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
     }
 }
 
@@ -99,7 +100,7 @@ impl Screen for Replays {
                 .map_or(&*stem, |(players, _)| players);
             if ui.button(
                 column.button(),
-                &format!("{} · {} ago", players.replace("-vs-", " vs "), ago(*age)),
+                &format!("{} · {}", players.replace("-vs-", " vs "), ago(*age)),
                 Look::Plain,
             ) {
                 route = Some(opened(Replay::load(path)));

@@ -185,7 +185,7 @@ impl Stage {
         if view.seat.is_some() && self.flash[own] > 0.0 {
             paint.fill(
                 Shape::rect(floor, 3.0).outline(1.0).glow(48.0),
-                ink::RED.light(0.5 * self.flash[own]),
+                ink::RED.light(0.25 * self.flash[own]),
             );
         }
 

@@ -4,7 +4,29 @@ pub use {gamepads::Gamepads, speaker::Speaker};
 
 #[cfg(any(feature = "sound", windows, target_os = "macos"))]
 mod speaker {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
     use quad_snd::{AudioContext, PlaySoundParams, Sound};
+
+    static FAILED: AtomicBool = AtomicBool::new(false);
+
+    /// The library's thread panics when there is no sound device. The game goes on in silence.
+    fn expect_failure() {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !panic
+                .location()
+                .is_some_and(|at| at.file().contains("quad-snd"))
+            {
+                return report(panic);
+            }
+            FAILED.store(true, Relaxed);
+            eprintln!(
+                "warning: no sound: {}",
+                panic.payload_as_str().unwrap_or("the device failed")
+            );
+        }));
+    }
 
     pub struct Speaker {
         context: AudioContext,
@@ -13,6 +35,7 @@ mod speaker {
 
     impl Speaker {
         pub fn new(sounds: impl Iterator<Item = Vec<f32>>) -> Option<Self> {
+            expect_failure();
             let context = AudioContext::new();
             let sounds = sounds.map(|samples| Some(Sound::load(&context, &wav(&samples).ok()?)));
             Some(Self {
@@ -22,7 +45,9 @@ mod speaker {
         }
 
         pub fn play(&self, index: usize) {
-            self.sounds[index].play(&self.context, PlaySoundParams::default());
+            if !FAILED.load(Relaxed) {
+                self.sounds[index].play(&self.context, PlaySoundParams::default());
+            }
         }
     }
 
