@@ -22,6 +22,7 @@ impl Figures {
             return;
         }
         let milliseconds = |time: Duration| time.as_secs_f32() * 1000.0;
+        let ticks = |count: u64| format!("{count} tick{}", if count == 1 { "" } else { "s" });
         let mut rows = vec![("frame work", format!("{:.2} ms", milliseconds(app.work)))];
         if let Some(stats) = stats {
             rows.extend([
@@ -30,10 +31,10 @@ impl Figures {
                     format!("{:.0} ms", milliseconds(stats.round_trip)),
                 ),
                 ("loss", format!("{:.1}%", stats.loss * 100.0)),
-                ("input delay", format!("{} ticks", stats.delay)),
-                ("last rollback", format!("{} ticks", stats.rollback_depth)),
+                ("input delay", ticks(stats.delay.into())),
+                ("last rollback", ticks(stats.rollback_depth.into())),
                 ("rollbacks", stats.rollbacks.to_string()),
-                ("stalled", format!("{} ticks", stats.stalled_ticks)),
+                ("stalled", ticks(stats.stalled_ticks)),
                 (
                     "sent",
                     format!("{:.1} kB", stats.bytes_sent as f32 / 1000.0),

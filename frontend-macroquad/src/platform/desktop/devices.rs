@@ -37,7 +37,10 @@ mod speaker {
         pub fn new(sounds: impl Iterator<Item = Vec<f32>>) -> Option<Self> {
             expect_failure();
             let context = AudioContext::new();
-            let sounds = sounds.map(|samples| Some(Sound::load(&context, &wav(&samples).ok()?)));
+            let sounds = sounds.map(|samples| {
+                let file = wav(&samples).ok().filter(|_| !FAILED.load(Relaxed))?;
+                Some(Sound::load(&context, &file))
+            });
             Some(Self {
                 sounds: sounds.collect::<Option<_>>()?,
                 context,
