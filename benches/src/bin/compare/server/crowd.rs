@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use carom_benches::Dice;
 use carom_sim::TICKS_PER_SECOND;
 
 use super::{
-    TURN_TICKS, WARM_UP_TICKS,
+    STAGGER_TICKS, TURN_TICKS, WARM_UP_TICKS,
     flood::Flood,
     network::{Inbox, Network, wall_clock},
     process::Process,
@@ -118,6 +118,9 @@ impl<P: Player> Crowd<P> {
             (0..crowd.players.len()).try_for_each(|player| crowd.send(player))?;
         }
         crowd.server.suspend()?;
+        for player in 0..2 * matches {
+            (0..player / 2 % STAGGER_TICKS).for_each(|_| crowd.play_tick(player));
+        }
         Ok(crowd)
     }
 
@@ -158,11 +161,8 @@ impl<P: Player> Crowd<P> {
                 _ => {}
             }
             let player = self.order[place];
-            self.players[player].play_tick();
-            self.sent_at[player].push(wall_clock());
+            self.play_tick(player);
             self.send(player)?;
-            (self.in_flight, self.turn.inputs_sent) =
-                (self.in_flight + 1, self.turn.inputs_sent + 1);
             if let Some(flood) = &mut flood {
                 self.turn.flood_packets += flood.send_share(&self.network, slot, players)?;
             }
@@ -176,6 +176,13 @@ impl<P: Player> Crowd<P> {
         let elapsed = start.elapsed().max(TICK * ticks as u32);
         self.await_inputs(flood)?;
         Ok(elapsed)
+    }
+
+    fn play_tick(&mut self, player: usize) {
+        self.players[player].play_tick();
+        self.sent_at[player].push(wall_clock());
+        self.in_flight += 1;
+        self.turn.inputs_sent += 1;
     }
 
     fn await_inputs(&mut self, mut flood: Option<&mut Flood>) -> Result<()> {
@@ -204,8 +211,7 @@ impl<P: Player> Crowd<P> {
                 let before = player.rival_ticks();
                 player.handle_datagram(now, datagram, &mut self.scratch)?;
                 let sent_at = self.sent_at[index ^ 1].get(before..player.rival_ticks());
-                let sent_at = sent_at
-                    .ok_or_else(|| anyhow::anyhow!("the server paired the wrong players"))?;
+                let sent_at = sent_at.context("the server paired the wrong players")?;
                 self.turn
                     .delays
                     .extend(sent_at.iter().map(|&sent| arrival.saturating_sub(sent)));

@@ -8,10 +8,10 @@ use carom_net::wire::Dialer;
 
 use super::{native::seed, network::Network};
 
-/// 30,000 packets a second.
-const PACKETS_PER_TICK: usize = 500;
+/// 60,000 packets a second.
+const PACKETS_PER_TICK: usize = 1000;
 /// One packet in this many starts a handshake: 1,500 a second, which is more than the server allows.
-const HANDSHAKE_EVERY: usize = 20;
+const HANDSHAKE_EVERY: usize = 40;
 /// The flood's addresses follow the players'.
 const FIRST_ADDRESS: usize = 1 << 16;
 

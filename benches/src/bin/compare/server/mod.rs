@@ -14,7 +14,11 @@ mod process;
 mod report;
 mod script;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
@@ -25,7 +29,7 @@ use self::{
     json::JsonPlayer,
     native::NativePlayer,
     process::{Binary, Process},
-    report::{Report, Row},
+    report::{Flooded, Report, Row},
     script::Script,
 };
 
@@ -33,6 +37,8 @@ use self::{
 const TURN_TICKS: usize = 30;
 /// Ticks played before each turn and not measured.
 const WARM_UP_TICKS: usize = 6;
+/// Matches start up to this far apart, so that their checksums do not all fall on one tick.
+const STAGGER_TICKS: usize = carom_net::CHECK_INTERVAL as usize;
 /// Different matches, which the crowd plays over and over.
 const SCRIPTS: u64 = 32;
 /// From seating the last match until the server takes its inputs at full speed.
@@ -84,21 +90,24 @@ pub fn run(options: &Options) -> Result<Report> {
 
 fn load(binary: &Binary, matches: usize, turns: usize) -> Result<Vec<Row>> {
     eprintln!("seating {matches} matches at each server");
-    let ticks = 3 * turns * (WARM_UP_TICKS + TURN_TICKS);
-    let scripts: Vec<_> = (0..SCRIPTS).map(|seed| Script::new(seed, ticks)).collect();
+    let ticks = turns * (WARM_UP_TICKS + TURN_TICKS);
+    let scripts: Vec<_> = (0..SCRIPTS)
+        .map(|seed| Script::new(seed, STAGGER_TICKS + 2 * ticks))
+        .collect();
     let script = |game: usize| &scripts[game % scripts.len()];
+    let dialing = |game| NativePlayer::dialing(game, script(game));
+    let linked = |game| NativePlayer::linked(game, script(game));
+    let unity = |game| JsonPlayer::pair(script(game));
 
-    let mut carom = Crowd::seat(binary.start(&[])?, matches, |game| {
-        NativePlayer::dialing(game, script(game))
-    })?;
-    let mut forwarder = Crowd::seat(Process::forwarder()?, matches, |game| {
-        NativePlayer::linked(game, script(game))
-    })?;
-    let mut flood = Flood::new(turns * (WARM_UP_TICKS + TURN_TICKS));
-    std::thread::sleep(COUNTDOWN);
-    let mut json = Crowd::seat(binary.start(&["--allow-json"])?, matches, |game| {
-        JsonPlayer::pair(script(game))
-    })?;
+    // Half the matches, so that this process has time to send the flood.
+    let half = matches.div_ceil(2);
+    let mut besieged = Crowd::seat(binary.start(&[])?, half, dialing)?;
+    let mut carom = Crowd::seat(binary.start(&[])?, matches, dialing)?;
+    let countdown = Instant::now();
+    let mut flood = Flood::new(ticks);
+    let mut forwarder = Crowd::seat(Process::forwarder()?, matches, linked)?;
+    let mut json = Crowd::seat(binary.start(&["--allow-json"])?, matches, unity)?;
+    thread::sleep(COUNTDOWN.saturating_sub(countdown.elapsed()));
 
     eprintln!("playing");
     let [mut paced, mut saturated]: [[Vec<Turn>; 3]; 2] = Default::default();
@@ -109,28 +118,23 @@ fn load(binary: &Binary, matches: usize, turns: usize) -> Result<Vec<Row>> {
             results[2].push(forwarder.play(load, None)?);
         }
     }
-    let rss = [
-        carom.server.rss_mib()?,
-        json.server.rss_mib()?,
-        forwarder.server.rss_mib()?,
+    let row = |index: usize, engine, server: &Process| {
+        anyhow::Ok(Row::new(
+            engine,
+            matches,
+            server.rss_mib()?,
+            &paced[index],
+            &saturated[index],
+        ))
+    };
+    let mut rows = vec![
+        row(0, "carom", &carom.server)?,
+        row(1, "carom-json", &json.server)?,
+        row(2, "forwarder", &forwarder.server)?,
     ];
-    let flooded = (0..turns)
-        .map(|_| carom.play(Load::Paced, Some(&mut flood)))
-        .collect::<Result<Vec<_>>>()?;
 
-    let mut rows: Vec<_> = ["carom", "carom-json", "forwarder"]
-        .into_iter()
-        .enumerate()
-        .map(|(index, engine)| {
-            Row::new(
-                engine,
-                matches,
-                rss[index],
-                &paced[index],
-                &saturated[index],
-            )
-        })
-        .collect();
-    rows[0].flood = Some(report::Flooded::new(carom.server.rss_mib()?, &flooded));
+    let flooded = (0..turns).map(|_| besieged.play(Load::Paced, Some(&mut flood)));
+    let flooded = flooded.collect::<Result<Vec<_>>>()?;
+    rows[0].flood = Some(Flooded::new(half, besieged.server.rss_mib()?, &flooded));
     Ok(rows)
 }

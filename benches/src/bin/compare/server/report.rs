@@ -42,6 +42,7 @@ struct Play {
 
 #[derive(Serialize)]
 pub struct Flooded {
+    matches: usize,
     packets_per_second: f64,
     #[serde(flatten)]
     play: Play,
@@ -117,9 +118,10 @@ impl Play {
 }
 
 impl Flooded {
-    pub fn new(rss_mib: f64, turns: &[Turn]) -> Self {
+    pub fn new(matches: usize, rss_mib: f64, turns: &[Turn]) -> Self {
         let packets_per_second = total(turns, |turn| turn.flood_packets as f64) / seconds(turns);
         Self {
+            matches,
             packets_per_second,
             play: Play::new(turns),
             rss_mib,
@@ -173,12 +175,13 @@ impl fmt::Display for Report {
             }
         }
         for Flooded {
+            matches,
             packets_per_second,
             play,
             rss_mib,
         } in self.rows.iter().flat_map(|row| &row.flood)
         {
-            let label = format!("carom, flooded with {packets_per_second:.0} packets/s");
+            let label = format!("carom, {matches} matches, flood of {packets_per_second:.0}/s");
             writeln!(f, "{label:42} {play} {rss_mib:>7.1}")?;
         }
         if let Some(Memory {
