@@ -7,11 +7,13 @@ use std::{
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::OnceLock,
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 use nix::{
+    sched::{CpuSet, sched_getaffinity, sched_setaffinity},
     sys::{
         prctl,
         signal::{Signal, kill},
@@ -23,6 +25,21 @@ use nix::{
 use tempfile::NamedTempFile;
 
 use super::script::RULES_FILE;
+
+/// Keeps this process to one core, and gives another for the servers, if there is one. Left to
+/// itself, the scheduler often runs both ends of a loopback socket on the same core.
+fn servers_core() -> nix::Result<CpuSet> {
+    static CORE: OnceLock<nix::Result<CpuSet>> = OnceLock::new();
+    *CORE.get_or_init(|| {
+        let allowed = sched_getaffinity(Pid::this())?;
+        let mut cores = (0..CpuSet::count()).filter(|&core| allowed.is_set(core) == Ok(true));
+        let first = cores.next().unwrap_or(0);
+        let [mut own, mut servers] = [CpuSet::new(); 2];
+        own.set(first)?;
+        servers.set(cores.next().unwrap_or(first))?;
+        sched_setaffinity(Pid::this(), &own).map(|()| servers)
+    })
+}
 
 /// `carom-server`, and the rules to run it with.
 pub struct Binary {
@@ -79,11 +96,16 @@ impl Process {
     }
 
     fn start(mut command: Command) -> Result<Self> {
-        // A suspended server would otherwise outlive a Ctrl-C.
-        // SAFETY: `prctl` is one system call, which is safe between fork and exec.
+        let core = servers_core()?;
+        let prepare = move || {
+            sched_setaffinity(Pid::from_raw(0), &core)?;
+            // A suspended server would otherwise outlive a Ctrl-C.
+            Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+        };
+        // SAFETY: it makes two plain system calls, which are safe between fork and exec.
         #[expect(unsafe_code)]
         unsafe {
-            command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?));
+            command.pre_exec(prepare);
         }
         let mut child = command.stdout(Stdio::piped()).spawn()?;
         let mut line = String::new();
