@@ -3,6 +3,7 @@
 mod files;
 mod harness;
 mod http;
+mod json;
 #[cfg(unix)]
 mod signals;
 mod udp;
