@@ -1,6 +1,6 @@
 //! Replays: the file, checking it, comparing two, and moving through one.
 
-use carom_net::{Mismatch, Name, Playback, Reason, Replay, ReplayError, file};
+use carom_net::{MAX_TICKS, Mismatch, Name, Packed, Playback, Reason, Replay, ReplayError, file};
 use carom_sim::{Bot, HeapWorld, Input, Level, Rules, Seat};
 use rand_chacha::ChaCha8Rng;
 use rand_core::{RngCore, SeedableRng};
@@ -44,6 +44,16 @@ fn five_minutes_of_busy_keyboards_fit_in_20_kb_and_come_back_the_same() {
     assert!(bytes.len() < 20_000, "{} bytes", bytes.len());
     assert_eq!(Replay::from_bytes(&bytes).unwrap(), replay);
     assert_eq!(replay.verify(), Ok(()));
+}
+
+#[test]
+fn the_longest_match_opens_though_every_byte_of_input_changes_on_every_tick() {
+    let mut replay = harmless(0);
+    let changing = (0..MAX_TICKS).map(|tick| Input::unpack(u64::from(tick % 2) * 0x01_0101_0101));
+    replay.inputs = [changing.clone().collect(), changing.collect()];
+    replay.checksums = vec![u64::MAX; (MAX_TICKS / Replay::CHECK_INTERVAL) as usize];
+    replay.verdict.ticks = MAX_TICKS;
+    assert!(Replay::from_bytes(&replay.to_bytes()).unwrap() == replay);
 }
 
 #[test]

@@ -186,9 +186,10 @@ fn a_killed_bot_takes_its_seat_back_with_its_ticket() {
 }
 
 #[test]
-fn a_rival_who_leaves_loses_and_the_bot_says_why() {
+fn a_stale_ticket_leads_to_a_new_match_which_a_rival_loses_by_leaving() {
     let mut host = Host::with_rival("");
-    let bot = host.spawn("bot --name Ada");
+    fs::write(host.folder.path().join("t"), "ab".repeat(48)).unwrap();
+    let bot = host.spawn("bot --name Ada --ticket t");
     host.serve_until_tick(5);
     host.rival().leave();
     assert!(
