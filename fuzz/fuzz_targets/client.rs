@@ -93,7 +93,7 @@ fn message(kind: u8, tape: &mut Tape) -> ToClient {
         )),
         2 => ToClient::Seat(Seating {
             seat: tape.seat(),
-            secret: [0; 16],
+            
             countdown: tape.number() as u16,
             reports: [tape.number(), tape.number()],
         }),

@@ -142,11 +142,6 @@ impl Connection {
         self.farewells.get_or_insert(FAREWELLS);
     }
 
-    /// Whether [`close`](Self::close) has been called.
-    pub fn is_closing(&self) -> bool {
-        self.farewells.is_some()
-    }
-
     /// Opens a datagram and takes what is for this layer.
     pub fn receive<'a>(
         &mut self,

@@ -150,10 +150,9 @@ impl<G: Game> Direct<G> {
     pub fn leave(&mut self) {
         self.closed = true;
         self.line.take_if(|line| !line.is_open());
-        self.line
-            .iter_mut()
-            .filter_map(Line::connection)
-            .for_each(|connection| connection.close());
+        if let Some(connection) = self.line.as_mut().and_then(Line::connection) {
+            connection.close();
+        }
     }
 
     fn listen(&mut self, datagram: &[u8]) -> Option<Reply> {

@@ -84,7 +84,7 @@ pub enum ToServer {
     Play(Name, Option<Room>),
     /// See [`Request::Watch`].
     Watch(Room),
-    /// The secret from [`ToClient::Seat`].
+    /// The secret from [`ToClient::Ticket`].
     Rejoin([u8; 16]),
     /// The answer to [`ToClient::Offer`].
     Ready,
@@ -119,6 +119,8 @@ pub enum ToClient {
     RematchOffered,
     /// After the end: the rival has gone.
     RivalLeft,
+    /// The secret with which to come back to the match that is about to be offered or started.
+    Ticket([u8; 16]),
 }
 
 /// A player's place in a match.
@@ -126,8 +128,7 @@ pub enum ToClient {
 pub struct Seating {
     /// Which seat.
     pub seat: Seat,
-    /// The secret with which to rejoin.
-    pub secret: [u8; 16],
+
     /// Milliseconds until the first tick.
     pub countdown: u16,
     /// How many reports of each seat the referee has already accepted.

@@ -11,7 +11,10 @@ use crate::{
     Address, Limits, Metrics,
     address::Origin,
     guests::{Guest, GuestId, Guests},
-    limits::{Bucket, HANDSHAKES, HANDSHAKES_PER_ADDRESS, MESSAGE_BYTES, ORIGINS, QUEUED_REPLIES},
+    limits::{
+        Bucket, HANDSHAKES, HANDSHAKES_PER_ADDRESS, MESSAGE_BYTES, ORIGINS, QUEUED_REPLIES,
+        with_spare,
+    },
 };
 
 #[derive(Default)]
@@ -56,7 +59,9 @@ impl Door {
             Some(Err(reply)) => Some(reply),
             Some(Ok(hello)) => self.admit(now, from, hello, guests, metrics),
         };
-        reply.into_iter().for_each(|reply| self.reply(from, reply));
+        if let Some(reply) = reply {
+            self.reply(from, reply);
+        }
     }
 
     pub fn reply(&mut self, to: Address, reply: Reply) {
@@ -82,8 +87,9 @@ impl Door {
             .origins
             .get(&origin)
             .map(|allowance| allowance.connections);
-        if guests.all.len() >= self.limits.connections.min(LinkId::COUNT)
-            || known.unwrap_or(0) >= self.limits.connections_per_address
+        let (all, own) = (guests.all.len(), known.unwrap_or(0));
+        if all >= with_spare(self.limits.connections).min(LinkId::COUNT)
+            || own >= with_spare(self.limits.connections_per_address)
             || known.is_none() && self.origins.len() >= ORIGINS
         {
             metrics.refusals += 1;
@@ -91,23 +97,25 @@ impl Door {
         }
         // A caller that is dropped here repeats its hello. Neither bucket pays unless both can.
         let allowance = self.origins.entry(origin).or_default();
-        let mut own = allowance.handshakes;
-        if !(own.take(now, HANDSHAKES_PER_ADDRESS) && self.handshakes.take(now, HANDSHAKES)) {
+        let mut bucket = allowance.handshakes;
+        if !(bucket.take(now, HANDSHAKES_PER_ADDRESS) && self.handshakes.take(now, HANDSHAKES)) {
             metrics.rate_limited += 1;
             return None;
         }
-        allowance.handshakes = own;
+        allowance.handshakes = bucket;
         metrics.handshakes += 1;
         let (link, welcome) = self
             .listener
             .accept(hello, LinkId::new(guests.all.vacant_key()))?;
         allowance.connections += 1;
-        let guest = Guest::new(
+        let mut guest = Guest::new(
             now,
             Connection::new(now, link, MESSAGE_BYTES),
             from,
             (hello, welcome),
         );
+        guest.over_limit =
+            all >= self.limits.connections || own >= self.limits.connections_per_address;
         self.accepted.insert(hello, guests.all.insert(guest));
         Some(welcome)
     }

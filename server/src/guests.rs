@@ -25,7 +25,7 @@ pub(crate) enum Role {
     /// Waits for a rival in its room.
     Waiting,
     /// Has a rival, and both are being asked whether they are still there.
-    Offered { rival: GuestId, ready: bool },
+    Offered(Offer),
     /// Holds a seat.
     Playing(MatchId, Seat),
     /// Waits for a match in its room.
@@ -36,6 +36,14 @@ pub(crate) enum Role {
     Refused,
     /// Stays only to be told goodbye.
     Closed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Offer {
+    pub rival: GuestId,
+    pub seat: Seat,
+    pub secret: [u8; 16],
+    pub ready: bool,
 }
 
 pub(crate) struct Guest {
@@ -51,10 +59,8 @@ pub(crate) struct Guest {
     pub room: Option<Room>,
     /// None until it plays.
     pub name: Option<Name>,
-    /// The seat that it will have if its offer is taken up.
-    pub seat: Seat,
-    /// The number of the last match that it watched, or 0.
-    pub seen: u64,
+    /// Whether it took a spare place, and so may only rejoin a seat.
+    pub over_limit: bool,
     /// Where it first came from, which it counts against wherever it moves.
     pub origin: Origin,
     /// Kept in case the welcome was lost, and the hello comes again.
@@ -77,8 +83,7 @@ impl Guest {
             since: now,
             room: None,
             name: None,
-            seat: Seat::Zero,
-            seen: 0,
+            over_limit: false,
             origin: address.ip().into(),
             handshake: Box::new(handshake),
         }

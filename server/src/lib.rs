@@ -13,7 +13,7 @@ mod lobby;
 mod matches;
 mod metrics;
 mod server;
-mod sweep;
+
 pub mod testkit;
 
 pub use address::{Address, Origin};

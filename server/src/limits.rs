@@ -9,7 +9,7 @@ pub struct Limits {
     pub connections: usize,
     /// Connections from one address.
     pub connections_per_address: usize,
-    /// Matches, counting those that have just ended.
+    /// Running matches. As many results are kept besides, for players who have not heard them.
     pub matches: usize,
     /// Spectators in all.
     pub spectators: usize,
@@ -24,6 +24,12 @@ impl Default for Limits {
             spectators: 4096,
         }
     }
+}
+
+/// A limit on connections, plus the places that are kept for rejoining. A player's dead connection
+/// still holds its own place, so without them a full server would cost that player the match.
+pub(crate) fn with_spare(limit: usize) -> usize {
+    limit.saturating_add(limit / 4 + 2)
 }
 
 /// Key exchanges for the whole server: about a tenth of a core.
@@ -58,6 +64,8 @@ pub(crate) const MESSAGE_BYTES: usize = 4096;
 pub(crate) const SWEEP: Duration = Duration::from_millis(20);
 /// For a new connection to make its request, and for a refused one to hear why.
 pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);
+/// Silence that ends a refused connection sooner. A replaced one has usually been dead that long.
+pub(crate) const REFUSED_SILENCE: Duration = Duration::from_secs(1);
 /// For both players to say that they are still there.
 pub(crate) const READY_WAIT: Duration = Duration::from_secs(3);
 /// For a rival, a match to watch or a rematch.

@@ -128,7 +128,7 @@ impl Server {
         }
         while let Some(message) = lobby.guests[id].connection.poll_message().transpose() {
             let Ok(message) = message else {
-                lobby.close(now, id, false);
+                lobby.dismiss(now, id);
                 return None;
             };
             lobby.handle(now, id, message);
@@ -137,7 +137,7 @@ impl Server {
             lobby.review(now, game);
         }
         if closed {
-            lobby.close(now, id, true);
+            lobby.dismiss(now, id);
         } else if moved {
             self.follow(now, id, from, response, datagram.len());
         }
@@ -271,7 +271,7 @@ impl Server {
                     Role::Waiting | Role::Looking => {
                         !self.lobby.draining && guest.connection.backlog() == 0
                     }
-                    Role::Offered { .. } | Role::Watching { .. } => false,
+                    Role::Offered(_) | Role::Watching { .. } => false,
                 })
     }
 

@@ -28,13 +28,12 @@ impl Client {
 
     fn hang_up(&mut self, failure: Failure) {
         self.failure.get_or_insert(failure);
-        self.line
-            .connection()
-            .into_iter()
-            .for_each(|connection| connection.close());
+        if let Some(connection) = self.line.connection() {
+            connection.close();
+        }
     }
 
-    fn lose_connection(&mut self) {
+    pub(super) fn lose_connection(&mut self) {
         if self.verdict().is_some() {
             return self.hang_up(Failure::ServerLost);
         }
@@ -97,9 +96,9 @@ impl Endpoint for Client {
         let (now, urgency) = (steady(&mut self.now, now), self.urgency());
         let player = player_in(&mut self.current).filter(|_| self.live);
         self.line.poll_transmit(now, urgency, |out| {
-            player
-                .into_iter()
-                .for_each(|player| player.peer.write_frame(out))
+            if let Some(player) = player {
+                player.peer.write_frame(out);
+            }
         })
     }
 
@@ -174,6 +173,7 @@ impl Session for Client {
                 Status::Countdown(player.start - self.now)
             }
             (.., Role::Player(player)) if player.peer.is_paused() => Status::Paused,
+            (.., Role::Spectator(spectator)) if spectator.world.tick() == 0 => Status::Waiting,
             (.., Role::Spectator(spectator)) if spectator.clock.is_none() => Status::Paused,
             _ => Status::Playing,
         }

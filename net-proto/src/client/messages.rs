@@ -17,7 +17,7 @@ impl Client {
         self.server_key = Some(key);
         let greeting = match (self.ticket, self.config.request.clone()) {
             (Some(ticket), _) | (None, Request::Rejoin(ticket)) if ticket.server != key => {
-                return Err(Refusal::UnknownTicket.into());
+                return self.handle(ToClient::Refused(Refusal::UnknownTicket));
             }
             (Some(ticket), _) | (None, Request::Rejoin(ticket)) => ToServer::Rejoin(ticket.secret),
             (None, Request::Play { name, room }) => ToServer::Play(name, room),
@@ -39,9 +39,17 @@ impl Client {
     fn handle(&mut self, message: ToClient) -> Result<(), Failure> {
         let role = self.current.as_mut().map(|current| &mut current.role);
         match (message, role) {
+            // The ticket was for an offer that came to nothing, so the first request stands.
+            (ToClient::Refused(Refusal::UnknownTicket), None) if self.ticket.is_some() => {
+                self.ticket = None;
+                self.lose_connection();
+            }
             (ToClient::Refused(refusal), _) => return Err(refusal.into()),
+            (ToClient::Ticket(secret), _) => {
+                self.ticket = self.server_key.map(|server| Ticket { secret, server })
+            }
             (ToClient::Offer, _) => {
-                (self.current, self.ticket) = (None, None);
+                self.current = None;
                 self.send(&ToServer::Ready);
             }
             (ToClient::Start(rules, names), _) => self.start(*rules, names),
@@ -51,8 +59,8 @@ impl Client {
                 _ => return Err(Failure::Protocol),
             },
             (ToClient::Seat(seating), _) => {
-                let (Some((rules, names, log)), Some(connection), Some(server)) =
-                    (self.loading.take(), self.line.connection(), self.server_key)
+                let (Some((rules, names, log)), Some(connection)) =
+                    (self.loading.take(), self.line.connection())
                 else {
                     return Err(Failure::Protocol);
                 };
@@ -70,10 +78,7 @@ impl Client {
                     connection,
                 );
                 self.current = Some(Match::new(names, Role::Player(Box::new(player))));
-                self.ticket = Some(Ticket {
-                    secret: seating.secret,
-                    server,
-                });
+
                 self.live = true;
             }
             (ToClient::Report(report), Some(Role::Player(player))) => {
@@ -85,9 +90,9 @@ impl Client {
                     Role::Player(player) => player.finish(verdict),
                     Role::Spectator(spectator) => spectator.finish(verdict),
                 };
-                self.current
-                    .iter_mut()
-                    .for_each(|current| current.verdict = Some(verdict));
+                if let Some(current) = &mut self.current {
+                    current.verdict = Some(verdict);
+                }
                 (self.ticket, self.rematch) = (None, Rematch::Open);
             }
             (ToClient::RematchOffered, _) if self.rematch == Rematch::Open => {

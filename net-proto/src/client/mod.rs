@@ -119,7 +119,7 @@ impl Client {
 
     /// What to store in order to rejoin the running match after a restart.
     pub fn ticket(&self) -> Option<Ticket> {
-        self.ticket
+        self.player().and(self.ticket)
     }
 
     /// The key of the server that answered, to pin next time.
@@ -148,9 +148,9 @@ impl Client {
     /// Fixes the input delay from now on, or lets it follow the link.
     pub fn set_delay(&mut self, delay: Option<u32>) {
         self.config.netcode.delay = delay;
-        self.player_mut()
-            .into_iter()
-            .for_each(|player| player.peer.set_delay(delay));
+        if let Some(player) = self.player_mut() {
+            player.peer.set_delay(delay);
+        }
     }
 
     /// The match's replay, once it has ended.
@@ -207,10 +207,9 @@ impl Client {
     }
 
     fn send(&mut self, message: &ToServer) {
-        self.line
-            .connection()
-            .into_iter()
-            .for_each(|connection| connection.send(message));
+        if let Some(connection) = self.line.connection() {
+            connection.send(message);
+        }
     }
 }
 

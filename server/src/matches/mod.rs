@@ -1,5 +1,6 @@
 //! One match: its log of inputs, and the seats that write to it.
 
+mod ending;
 mod pause;
 mod referee;
 mod stands;
@@ -7,18 +8,19 @@ mod stands;
 use std::time::Duration;
 
 use carom_net::{
-    CHECK_INTERVAL, MAX_TICKS, Name, Reason, Replay, Room, Verdict,
+    CHECK_INTERVAL, Name, Replay, Room, Verdict,
     wire::{LogPart, MAX_LEAD, Pace, Report, Seating, Stream, ToClient, Urgency},
 };
 use carom_sim::{Input, Rules, Seat, TICKS_PER_SECOND};
-use pause::{Expired, PauseClock};
+pub(crate) use ending::Ending;
+use pause::PauseClock;
 pub use referee::Evidence;
 use referee::Referee;
 pub(crate) use stands::FEED_BUDGET;
 
 use crate::{
     guests::{GuestId, Guests, Role},
-    limits::{Bucket, COUNTDOWN, LAST_REPORTS_WAIT},
+    limits::{Bucket, COUNTDOWN},
 };
 
 pub(crate) type MatchId = usize;
@@ -27,12 +29,10 @@ pub(crate) type MatchId = usize;
 const CLOCK_SLACK_TICKS: u64 = 2 * TICKS_PER_SECOND as u64;
 /// A log grows by a minute at a time, since doubling would waste up to half of it.
 const LOG_GROWTH: usize = 60 * TICKS_PER_SECOND as usize;
-/// The longest that the referee lags the log when nothing needs it.
-const REFEREE_LAG: Duration = Duration::from_secs(1);
 
 pub(crate) struct Chair {
     pub guest: Option<GuestId>,
-    pub secret: [u8; 16],
+
     /// Whether its holder has been sent the result on the present connection.
     told: bool,
     /// Whether its holder needs nothing more: the result has arrived, or they left of their own will.
@@ -42,12 +42,8 @@ pub(crate) struct Chair {
     stream: Stream,
     /// The length that its log must reach before another pace is passed on.
     next_pace: usize,
-}
-
-pub(crate) struct Ending {
-    pub at: Duration,
-    pub verdict: Verdict,
-    pub evidence: Option<Evidence>,
+    /// How many inputs it had acknowledged when it last showed that it receives, and when that was.
+    receiving: (usize, Duration),
 }
 
 pub(crate) struct Match {
@@ -57,9 +53,12 @@ pub(crate) struct Match {
     pub names: [Name; 2],
     pub chairs: [Chair; 2],
     pub ending: Option<Ending>,
-    /// Set whenever a spectator is fed, so that the match is not forgotten under it.
-    pub watched: bool,
-    start: Duration,
+    /// The tickets' secrets: one for each seat, then the spectators'.
+    pub secrets: [[u8; 16]; 3],
+    /// When a spectator was last fed.
+    pub watched: Option<Duration>,
+    /// When the first tick is due.
+    pub start: Duration,
     log: [Vec<Input>; 2],
     referee: Referee,
     /// When the referee last caught up with the log.
@@ -76,25 +75,26 @@ impl Match {
         rules: &Rules,
         room: Option<Room>,
         names: [Name; 2],
-        secrets: [[u8; 16]; 2],
+        secrets: [[u8; 16]; 3],
     ) -> Self {
-        let chair = |secret| Chair {
+        let chair = |()| Chair {
             guest: None,
-            secret,
             told: false,
             done: false,
             wants_rematch: false,
             rejoins: Bucket::default(),
             stream: Stream::new(0),
             next_pace: 0,
+            receiving: (0, now),
         };
         Self {
             number,
             room,
             names,
-            chairs: secrets.map(chair),
+            chairs: [(); 2].map(chair),
+            secrets,
             ending: None,
-            watched: false,
+            watched: None,
             start: now + COUNTDOWN,
             log: Default::default(),
             referee: Referee::new(rules),
@@ -137,7 +137,7 @@ impl Match {
             guest,
             &ToClient::Seat(Seating {
                 seat,
-                secret: chair.secret,
+
                 countdown,
                 reports: self.referee.accepted(),
             }),
@@ -169,11 +169,10 @@ impl Match {
         self.chairs[seat]
             .stream
             .read(frame, &mut self.log[seat], limit);
-        if self.log[seat].len() > before {
-            self.chairs[seat.other()]
-                .guest
-                .into_iter()
-                .for_each(|rival| guests.wake(rival));
+        if self.log[seat].len() > before
+            && let Some(rival) = self.chairs[seat.other()].guest
+        {
+            guests.wake(rival);
         }
     }
 
@@ -206,111 +205,8 @@ impl Match {
     }
 
     pub fn tell(&self, seat: Seat, message: &ToClient, guests: &mut Guests) {
-        self.chairs[seat]
-            .guest
-            .into_iter()
-            .for_each(|guest| guests.send(guest, message));
-    }
-
-    /// Brings the referee up to the log. It runs in stretches, when its word is needed: with many
-    /// matches, fetching a world into the cache costs several times as much as stepping it.
-    fn catch_up(&mut self, now: Duration) {
-        self.referee.run(&self.log);
-        self.refereed = now;
-    }
-
-    /// Judges and forwards the reports that are ready, and gives the ending if they bring one.
-    #[inline]
-    pub fn judge(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
-        if !self.referee.has_reports() && !self.referee.witness.is_decided() {
-            return None;
-        }
-        self.catch_up(now);
-        for seat in Seat::BOTH {
-            while let Some(report) = self.referee.judge(seat) {
-                self.tell(seat.other(), &ToClient::Report(report), guests);
-            }
-        }
-        if let Some((verdict, evidence)) = self.referee.ruling() {
-            return Some(Ending {
-                at: now,
-                verdict,
-                evidence,
-            });
-        }
-        if !self.referee.witness.is_decided() {
-            return (self.referee.world.tick() == MAX_TICKS).then(|| self.stopped(now, None));
-        }
-        let waited = now >= *self.decided_at.get_or_insert(now) + LAST_REPORTS_WAIT;
-        let heard = Seat::BOTH
-            .into_iter()
-            .all(|seat| self.chairs[seat].done || self.referee.has_heard_all(seat));
-        (waited || heard).then(|| self.stopped(now, None))
-    }
-
-    /// Runs the pause clock, and gives the ending if it or anything else has brought one.
-    pub fn check(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
-        if now >= self.refereed + REFEREE_LAG {
-            self.catch_up(now);
-        }
-        if self.referee.witness.is_decided() {
-            return self.judge(now, guests);
-        }
-        let silence = self.chairs.each_ref().map(|chair| {
-            chair
-                .guest
-                .map_or(Duration::MAX, |id| guests[id].connection.silence(now))
-        });
-        match self
-            .pause
-            .check(now, self.log.each_ref().map(Vec::len), silence)?
-        {
-            Expired::Seat(seat) => Some(self.stopped(now, Some(seat))),
-            Expired::Both => Some(self.stopped(now, None)),
-        }
-    }
-
-    /// Empties a seat. One that is given up for good loses the match, unless the rules have decided it.
-    pub fn vacate(&mut self, now: Duration, seat: Seat, for_good: bool) -> Option<Ending> {
-        self.chairs[seat].guest = None;
-        self.chairs[seat].done |= for_good;
-        self.catch_up(now);
-        (for_good && self.ending.is_none() && !self.referee.witness.is_decided())
-            .then(|| self.stopped(now, Some(seat)))
-    }
-
-    /// The ending if the match stops here, through the absence of a seat or not. An outcome in the
-    /// log stands.
-    pub fn stopped(&mut self, now: Duration, absent: Option<Seat>) -> Ending {
-        self.catch_up(now);
-        let mut verdict = self.referee.verdict();
-        if let (Some(seat), Reason::Abandoned) = (absent, verdict.reason) {
-            (verdict.winner, verdict.reason) = (Some(seat.other()), Reason::Timeout);
-        }
-        Ending {
-            at: now,
-            verdict,
-            evidence: None,
-        }
-    }
-
-    /// Sends the result to each seat that holds every input up to it, and notes who has heard it.
-    pub fn deliver_result(&mut self, guests: &mut Guests) {
-        let Some(Ending { verdict, .. }) = self.ending else {
-            return;
-        };
-        for seat in Seat::BOTH {
-            let rival_gone = self.chairs[seat.other()].guest.is_none();
-            let chair = &mut self.chairs[seat];
-            let Some(guest) = chair.guest else { continue };
-            if !chair.told && chair.stream.acknowledged() >= verdict.ticks as usize {
-                chair.told = true;
-                guests.send(guest, &ToClient::End(verdict));
-                if rival_gone {
-                    guests.send(guest, &ToClient::RivalLeft);
-                }
-            }
-            chair.done |= chair.told && guests[guest].connection.backlog() == 0;
+        if let Some(guest) = self.chairs[seat].guest {
+            guests.send(guest, message);
         }
     }
 

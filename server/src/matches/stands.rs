@@ -16,10 +16,11 @@ const BATCH: u32 = 6;
 const MAX_BACKLOG: usize = 80 << 10;
 
 impl Match {
-    pub fn admit(&self, now: Duration, id: MatchId, guest: GuestId, guests: &mut Guests) {
+    pub fn admit(&mut self, now: Duration, id: MatchId, guest: GuestId, guests: &mut Guests) {
+        guests.send(guest, &ToClient::Ticket(self.secrets[2]));
         self.announce(guest, guests);
         guests[guest].assume(now, Role::Watching { of: id, sent: 0 });
-        guests[guest].seen = self.number;
+        self.watched = Some(now);
     }
 
     /// Sends a spectator more of the log, and the result after the last of it. Then it waits for
@@ -28,7 +29,7 @@ impl Match {
         let Role::Watching { of, mut sent } = guests[guest].role else {
             return;
         };
-        self.watched = true;
+        self.watched = Some(now);
         self.catch_up(now);
         let ticks = self.referee.world.tick();
         let least = if self.ending.is_some() { 1 } else { BATCH };

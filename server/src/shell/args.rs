@@ -89,7 +89,6 @@ impl Args {
             connections_per_address: self.max_connections_per_address,
             matches: self.max_matches,
             spectators: self.max_spectators,
-            ..Limits::default()
         }
     }
 }

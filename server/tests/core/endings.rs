@@ -1,6 +1,6 @@
 //! Outages, departures and a server that stops.
 
-use carom_net::{Failure, Reason, Refusal};
+use carom_net::{Failure, Netcode, Reason, Refusal};
 use carom_sim::Seat;
 
 use crate::*;
@@ -188,4 +188,38 @@ fn a_program_that_slept_reads_what_waited_before_it_judges_any_timeout() {
     assert_eq!(verdict(&mut lab, &players).reason, Reason::Time);
     let metrics = lab.server.metrics();
     assert_eq!((metrics.rejoins, metrics.rate_limited), (0, 0));
+}
+
+#[test]
+fn leaving_when_the_rival_has_gone_too_abandons_the_match() {
+    let mut lab = lab_lasting(60, 1);
+    let players = pair(&mut lab, Profile::LAN);
+    lab.host(players[0]).asleep = true;
+    lab.run(seconds(25));
+    lab[players[1]].leave();
+    lab.run(seconds(1));
+    assert_eq!(
+        lab.server.poll_record().unwrap().replay.verdict.reason,
+        Reason::Abandoned
+    );
+}
+
+#[test]
+fn when_neither_hears_the_server_the_one_who_predicts_less_is_not_charged() {
+    let mut lab = lab_lasting(60, 1);
+    let players = [Netcode::LOCKSTEP, Netcode::ROLLBACK].map(|netcode| {
+        lab.add_bot(
+            ClientConfig {
+                netcode,
+                ..play("a", None)
+            },
+            Profile::LAN,
+        )
+    });
+    for (cut, player) in
+        (1..15).flat_map(|outage| players.map(|player| (seconds(6 * outage), player)))
+    {
+        lab.host(player).down.cut(cut..cut + seconds(4));
+    }
+    assert_eq!(verdict(&mut lab, &players).reason, Reason::Time);
 }

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use carom_net::{Endpoint, Reason, Refusal, wire::Connection};
-use carom_server::Address;
+use carom_server::{Address, Limits};
 
 use crate::*;
 
@@ -174,4 +174,46 @@ fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
             .all(|reason| reasons.contains(reason)),
         "{reasons:?}"
     );
+}
+
+#[test]
+fn a_full_server_still_takes_a_rejoin() {
+    let limits = Limits {
+        connections: 2,
+        ..Limits::default()
+    };
+    let mut lab = Lab::new(
+        Config {
+            limits,
+            ..Config::default()
+        },
+        1,
+    );
+    let players = pair(&mut lab, Profile::LAN);
+    lab.host(players[0]).asleep = true;
+    let back = lab.add_bot(rejoin(&lab[players[0]]), Profile::LAN);
+    let third = lab.add_bot(play("third", None), Profile::LAN);
+    assert_eq!(
+        verdict(&mut lab, &[back, players[1]]).reason,
+        Reason::Knockout
+    );
+    assert_eq!(lab[third].status(), Status::Failed(Refusal::Full.into()));
+}
+
+#[test]
+fn an_outage_at_any_point_of_pairing_still_leads_to_a_whole_match() {
+    for start in (0..400).step_by(10).map(millis) {
+        let mut lab = lab_lasting(2, 1);
+        let players = ["a", "b"].map(|name| lab.add_bot(play(name, Some("den")), delayed(20)));
+        // Before the server has answered at all, a client gives up sooner.
+        lab.run(millis(90));
+        let now = lab.now();
+        lab.host(players[0])
+            .cut(now + start..now + start + seconds(7));
+        assert_eq!(
+            verdict(&mut lab, &players).reason,
+            Reason::Time,
+            "{start:?}"
+        );
+    }
 }

@@ -121,16 +121,21 @@ fn connections_are_limited_overall_and_for_one_address_and_a_full_server_says_so
         [1; 32],
     );
     let (open, full) = (Some(Ok(())), Some(Err(Failure::Refused(Refusal::Full))));
-    let hosts = [1, 1, 1, 1, 2, 3, 4].into_iter().zip(0..);
+    // Past each limit are a few places for rejoining: two for the address, and three in all.
+    let hosts = [1, 1, 1, 1, 1, 1, 2, 3, 4, 5].into_iter().zip(0..);
     let outcomes: Vec<_> = hosts
         .map(|(host, seed)| dial(&mut server, seconds(1), stranger(host), seed))
         .collect();
-    assert_eq!(outcomes, [open, open, open, full, open, open, full]);
+    assert_eq!(
+        outcomes,
+        [open, open, open, open, open, full, open, open, open, full]
+    );
 
     // They never made a request, so their places come free.
-    [7, 8]
-        .into_iter()
-        .for_each(|now| server.handle_timeout(seconds(now)));
+    for now in [7, 8].map(seconds) {
+        server.handle_timeout(now);
+        while server.poll_transmit(now).is_some() {}
+    }
     assert_eq!(dial(&mut server, seconds(8), stranger(1), 99), open);
 }
 
@@ -241,4 +246,26 @@ fn a_pinned_key_admits_only_its_server() {
         clients.map(|client| lab[client].status()),
         [Status::Waiting, Status::Failed(Failure::WrongKey)]
     );
+}
+
+#[test]
+fn results_kept_for_absent_players_are_bounded_and_take_no_matchs_place() {
+    let limits = Limits {
+        matches: 2,
+        ..Limits::default()
+    };
+    let mut lab = Lab::new(
+        Config {
+            limits,
+            ..Config::default()
+        },
+        1,
+    );
+    for _ in 0..6 {
+        let players = pair(&mut lab, Profile::LAN);
+        lab.host(players[0]).asleep = true;
+        lab[players[1]].leave();
+        lab.run(seconds(16));
+    }
+    assert_eq!(lab.server.metrics().matches_held, 2);
 }

@@ -19,10 +19,12 @@ fn spectators_who_join_at_any_point_end_on_the_players_result() {
     lab.run(seconds(2));
     assert_eq!(lab[late].status(), Status::Playing);
     assert!(tick(&lab[players[0]]) - tick(&lab[late]) < 60);
-    verdict(&mut lab, &players);
-    let afterwards = watch(&mut lab, Profile::LAN);
-    verdict(&mut lab, &[players[0], early, late, afterwards]);
+    verdict(&mut lab, &[players[0], early, late]);
     assert_eq!(lab[late].replay(), lab[players[0]].replay());
+
+    let afterwards = watch(&mut lab, Profile::LAN);
+    lab.run(seconds(1));
+    assert_eq!(lab[afterwards].status(), Status::Waiting);
 }
 
 #[test]
@@ -75,4 +77,16 @@ fn a_spectator_stays_for_the_rematch() {
     lab.run(seconds(1));
     assert_eq!(tick(&lab[spectator]), 0);
     verdict(&mut lab, &[players[0], players[1], spectator]);
+}
+
+#[test]
+fn a_spectator_who_is_cut_off_over_the_end_comes_back_to_the_same_match() {
+    let mut lab = lab_lasting(5, 1);
+    let players = pair(&mut lab, Profile::LAN);
+    let (spectator, now) = (watch(&mut lab, Profile::LAN), lab.now());
+    lab.host(spectator).cut(now + seconds(3)..now + seconds(20));
+    let result = verdict(&mut lab, &players);
+    players.into_iter().for_each(|player| lab[player].leave());
+    pair(&mut lab, Profile::LAN);
+    assert_eq!(verdict(&mut lab, &[spectator]), result);
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use carom_net::{Refusal, wire::Urgency};
 
+use super::Lobby;
 use crate::{
     door::Door,
-    guests::{GuestId, Role},
-    limits::{LOBBY_WAIT, READY_WAIT, REQUEST_WAIT, RESULT_KEPT, SILENCE},
-    lobby::Lobby,
+    guests::{GuestId, Offer, Role},
+    limits::{LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE},
     matches::FEED_BUDGET,
 };
 
@@ -23,6 +23,8 @@ impl Lobby {
                 Some(_) => self.sweep_guest(now, id, &mut budget),
             }
         }
+        let kept = self.matches.len() - self.metrics.matches_running as usize;
+        let mut excess = kept.saturating_sub(self.config.limits.matches);
         for game in 0..self.matches.capacity() {
             let Some(current) = self.matches.get_mut(game) else {
                 continue;
@@ -33,12 +35,13 @@ impl Lobby {
                 }
                 continue;
             };
-            let stale = now >= ending.at + RESULT_KEPT;
-            let empty = current
-                .chairs
-                .iter()
-                .all(|chair| chair.guest.is_none() && (chair.done || stale));
-            if empty && !std::mem::take(&mut current.watched) {
+            // Every spectator has just been fed, so a match that was not has none.
+            let in_use = current.watched == Some(now)
+                || current.chairs.iter().any(|chair| chair.guest.is_some());
+            let wanted =
+                current.watched.is_some() || current.chairs.iter().any(|chair| !chair.done);
+            if !in_use && (!wanted || now >= ending.at + RESULT_KEPT || excess > 0) {
+                excess = excess.saturating_sub(1);
                 self.forget(game);
             }
         }
@@ -46,11 +49,8 @@ impl Lobby {
 
     fn sweep_guest(&mut self, now: Duration, id: GuestId, budget: &mut u32) {
         let guest = &self.guests[id];
-        let (role, waited, silent) = (
-            guest.role,
-            now - guest.since,
-            guest.connection.silence(now) >= SILENCE,
-        );
+        let (role, waited, silence) =
+            (guest.role, now - guest.since, guest.connection.silence(now));
         let over_for = |game: usize| {
             self.matches[game]
                 .ending
@@ -63,13 +63,15 @@ impl Lobby {
             Role::Playing(game, _) | Role::Watching { of: game, .. }
                 if over_for(game) >= Some(LOBBY_WAIT) =>
             {
-                self.close(now, id, false);
+                self.close(now, id);
             }
-            _ if silent => self.close(now, id, false),
-            Role::New if waited >= REQUEST_WAIT => self.guests[id].role = Role::Closed,
-            Role::Refused if waited >= REQUEST_WAIT => self.close(now, id, false),
-            Role::Offered { ready: false, .. } if waited >= READY_WAIT => {
-                self.close(now, id, false)
+            _ if silence >= SILENCE => self.close(now, id),
+            Role::New if waited >= REQUEST_WAIT => self.close(now, id),
+            Role::Refused if waited >= REQUEST_WAIT || silence >= REFUSED_SILENCE => {
+                self.close(now, id)
+            }
+            Role::Offered(Offer { ready: false, .. }) if waited >= READY_WAIT => {
+                self.close(now, id)
             }
             Role::Waiting | Role::Looking if self.draining => {
                 self.refuse(now, id, Refusal::ShuttingDown)
@@ -78,8 +80,7 @@ impl Lobby {
                 self.refuse(now, id, Refusal::NoRival)
             }
             Role::Looking => {
-                let unseen = |&game: &usize| self.matches[game].number != self.guests[id].seen;
-                if let Some(game) = self.showing(id).filter(unseen) {
+                if let Some(&game) = guest.room.as_ref().and_then(|room| self.rooms.get(room)) {
                     self.matches[game].admit(now, game, id, &mut self.guests);
                     self.matches[game].feed(now, id, budget, &mut self.guests);
                 }
@@ -104,7 +105,7 @@ impl Lobby {
             Role::Playing(game, seat) => {
                 guest.connection.deadline(self.matches[game].urgency(seat))
             }
-            Role::Closed if !guest.connection.is_closing() => Duration::MAX,
+
             _ => guest.connection.deadline(Urgency::Idle),
         }
     }
