@@ -12,7 +12,7 @@ use carom_sim::{Bot, Level, Seat};
 use crate::{
     options::ReplayFile,
     output::{Format, fail, note},
-    summary::{Summary, clock, score},
+    summary::{Summary, clock, labels, score},
 };
 
 /// A session, and what only some kinds of session have.
@@ -84,7 +84,10 @@ impl Player {
         let Some(view) = self.session.view() else {
             return;
         };
-        let (names, health) = (view.names, view.health);
+        if self.told == Some(view.health) {
+            return;
+        }
+        let (names, health) = (&labels(view.names), view.health);
         let Some(before) = self.told.replace(health) else {
             return format.tell(format_args!("{} against {}.", names[0], names[1]));
         };

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::Result;
-use carom_net::netem::Profile;
+use carom_net::{Reason, netem::Profile};
 use carom_server::testkit::{self, Played};
 use clap::{
     Args,
@@ -87,7 +87,8 @@ impl Soak {
                 if played.failed() {
                     progress.suspend(|| {
                         note(format_args!(
-                            "Failed: repeat it with --matches 1 --seed {seed}. {played:?}"
+                            "Failed ({}; {} desync, {} disputed hits): repeat it with --matches 1 --seed {seed}.",
+ played.reason.map_or("no result", Reason::as_str), if played.desync { "a" } else { "no" }, played.disputed
                         ))
                     });
                 }

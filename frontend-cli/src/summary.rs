@@ -95,8 +95,9 @@ impl Summary {
             hits,
             ..
         } = self.verdict;
+        let names = labels(&self.names);
         let ending = match (
-            winner.map(|seat| (&self.names[seat], &self.names[seat.other()])),
+            winner.map(|seat| (&names[seat], &names[seat.other()])),
             reason,
         ) {
             (_, Reason::Abandoned) => "Stopped with no result".to_owned(),
@@ -116,7 +117,7 @@ impl Summary {
         format!(
             "{ending} at {} (tick {ticks}).\nHealth: {}. Hits: {} agreed by both sides, {} disputed.",
             clock(ticks),
-            score(&self.names, health),
+            score(&names, health),
             hits.agreed,
             hits.disputed
         )
@@ -156,6 +157,17 @@ pub fn clock(ticks: u32) -> String {
     format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
 }
 
-pub fn score(names: &[Name; 2], health: [u16; 2]) -> String {
+/// The names, with their seats if nothing else tells them apart.
+pub fn labels(names: &[Name; 2]) -> [String; 2] {
+    Seat::BOTH.map(|seat| {
+        if names[0] == names[1] {
+            format!("{} (seat {seat})", names[seat])
+        } else {
+            names[seat].to_string()
+        }
+    })
+}
+
+pub fn score(names: &[String; 2], health: [u16; 2]) -> String {
     format!("{} {}, {} {}", names[0], health[0], names[1], health[1])
 }

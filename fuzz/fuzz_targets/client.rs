@@ -93,7 +93,7 @@ fn message(kind: u8, tape: &mut Tape) -> ToClient {
         )),
         2 => ToClient::Seat(Seating {
             seat: tape.seat(),
-            
+
             countdown: tape.number() as u16,
             reports: [tape.number(), tape.number()],
         }),
@@ -114,6 +114,7 @@ fn message(kind: u8, tape: &mut Tape) -> ToClient {
             ToClient::Offer,
             ToClient::RematchOffered,
             ToClient::RivalLeft,
+            ToClient::Ticket([0; 16]),
         ][usize::from(tape.byte() % 3)]
         .clone(),
     }

@@ -125,9 +125,9 @@ impl Caller {
             .connection()
             .map(|connection| connection.poll_message())
         {
-            if let ToClient::Seat(seating) = message {
+            if let ToClient::Ticket(secret) = message {
                 (self.secret, self.stream, self.inputs) =
-                    (seating.secret, Stream::new(0), Default::default());
+                    (secret, Stream::new(0), Default::default());
             }
         }
     }

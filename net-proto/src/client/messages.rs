@@ -14,7 +14,9 @@ impl Client {
         if self.config.server_key.is_some_and(|pinned| pinned != key) {
             return Err(Failure::WrongKey);
         }
-        self.server_key = Some(key);
+        if self.server_key.replace(key).is_none() {
+            self.give_up_at = None;
+        }
         let greeting = match (self.ticket, self.config.request.clone()) {
             (Some(ticket), _) | (None, Request::Rejoin(ticket)) if ticket.server != key => {
                 return self.handle(ToClient::Refused(Refusal::UnknownTicket));

@@ -27,6 +27,8 @@ pub struct Soak {
 pub struct Played {
     /// Both players reached a knockout or the time limit.
     pub finished: bool,
+    /// Why the first player's match ended, if it did.
+    pub reason: Option<Reason>,
     /// Their checksums, results or ledgers differ.
     pub desync: bool,
     /// Hits that only one side claimed.
@@ -97,6 +99,7 @@ impl Soak {
         let disputed = ledgers.iter().flatten().map(|ledger| ledger.disputed());
         Played {
             finished,
+            reason: verdicts[0].map(|verdict| verdict.reason),
             desync: reported || finished && (verdicts[0] != verdicts[1] || outcomes != [ruled; 2]),
             disputed: disputed
                 .chain(verdicts[0].map(|verdict| verdict.hits.disputed))
