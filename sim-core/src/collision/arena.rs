@@ -4,8 +4,7 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 
-use super::forecast::Sides;
-use super::index::{WallIndex, WallSet};
+use super::index::{Bits, WallIndex};
 use super::{Circle, Contact, Path, Rect, Touch, limited};
 use crate::math::Wide;
 use crate::{Fraction, Fx, Vec2};
@@ -21,7 +20,6 @@ pub struct Arena {
     half_size: Vec2,
     walls: ArrayVec<Rect, { Self::MAX_WALLS }>,
     pub(super) index: WallIndex,
-    pub(super) sides: Sides,
 }
 
 impl Arena {
@@ -39,7 +37,7 @@ impl Arena {
         (fits(half_size.x) && fits(half_size.y) && walls.iter().all(upright)).then(|| Self {
             half_size,
             index: WallIndex::new(&walls, 0),
-            sides: Sides::new(Rect::around(Vec2::ZERO, half_size), &walls),
+
             walls,
         })
     }
@@ -122,7 +120,7 @@ impl Arena {
 
     /// Every wall, near or not.
     pub(crate) fn everything(&self, circle: Circle) -> Surroundings<'_> {
-        let walls = WallSet(u64::MAX.unbounded_shr((Self::MAX_WALLS - self.walls.len()) as u32));
+        let walls = Bits(u64::MAX.unbounded_shr((Self::MAX_WALLS - self.walls.len()) as u32));
         Surroundings {
             arena: self,
             radius: circle.size(),
@@ -145,7 +143,7 @@ impl fmt::Debug for Arena {
 pub(crate) struct Surroundings<'a> {
     pub(super) arena: &'a Arena,
     pub(super) radius: i64,
-    pub(super) walls: WallSet,
+    pub(super) walls: Bits,
 }
 
 impl Surroundings<'_> {

@@ -5,12 +5,18 @@
 
 use core::hint::select_unpredictable as select;
 
+use super::index::WallIndex;
 use super::path::time_to_cover;
 use super::{Arena, Rect};
-use crate::math::Wide;
+use crate::Vec2;
+use crate::math::{Wide, bits};
 
 /// The furthest that a forecast looks, in ticks.
 pub(crate) const HORIZON: i64 = 255;
+
+/// Forecasts take a course that stands still on an axis as creeping by one raw bit a tick, and
+/// make up for that by growing every wall this much.
+const MARGIN: i64 = HORIZON + 1;
 
 /// Forecasts count time in units of 2<sup>-31</sup> ticks.
 const TICK: i64 = 1 << 31;
@@ -20,27 +26,6 @@ const FEW_WALLS: usize = 12;
 
 /// Stands for the arena's edge where a wall's number is expected.
 const EDGE: usize = Arena::MAX_WALLS;
-
-/// Each wall's sides as `[axis][moving backwards]`, which picks the side that faces the mover.
-/// The arena's edge is a wall turned inside out.
-#[derive(Clone, PartialEq, Eq)]
-pub(super) struct Sides([[[i32; 2]; 2]; EDGE + 1]);
-
-impl Sides {
-    pub fn new(edge: Rect, walls: &[Rect]) -> Self {
-        let sides = |Rect { min, max }| {
-            [[min.x, max.x], [min.y, max.y]].map(|axis| axis.map(crate::Fx::to_bits))
-        };
-        let mut all = [sides(Rect {
-            min: edge.max,
-            max: edge.min,
-        }); EDGE + 1];
-        all.iter_mut()
-            .zip(walls)
-            .for_each(|(slot, &wall)| *slot = sides(wall));
-        Self(all)
-    }
-}
 
 /// A wall's number and an axis, which name the face that a course leads to.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,87 +69,108 @@ pub(crate) struct Mirrored {
     pub velocity: Wide,
 }
 
-/// A course along one axis.
-struct Lane {
-    backwards: usize,
-    /// Where the circle's front and back are, with room to spare.
-    front: i64,
-    back: i64,
-    /// The time to cover one raw bit, with the velocity's sign, rounded down and up.
-    early: i64,
-    late: i64,
+/// Where a centre that moves forwards along one axis enters and leaves a grown wall.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Span {
+    near: i32,
+    far: i32,
 }
 
-impl Lane {
+/// An arena laid out for circles of one radius.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct Chart {
+    /// `[axis][moving backwards][wall]`. The backward spans are mirrored, so that every course
+    /// can be taken as moving forwards.
+    spans: [[[Span; EDGE + 1]; 2]; 2],
+    index: WallIndex,
+    growth: i64,
+    crowded: bool,
+}
+
+/// A course along one axis, mirrored if need be so that it moves forwards.
+struct Lane<'a> {
+    spans: &'a [Span; EDGE + 1],
+    at: i64,
+    /// The time to cover one raw bit, rounded down.
+    pace: i64,
+}
+
+impl Lane<'_> {
     #[inline]
-    fn new(at: i64, velocity: i64, radius: i64) -> Self {
-        let sign = (velocity >> 63) | 1;
-        // Standing still counts as creeping one bit a tick, which the margin makes up for.
-        let early = i64::from(TICK as u32 / (velocity.unsigned_abs() as u32).max(1)) * sign;
-        let reach = (radius + HORIZON + 1) * sign;
+    fn enters(&self, wall: usize) -> i64 {
+        (i64::from(self.spans[wall].near) - self.at) * self.pace
+    }
+
+    #[inline]
+    fn leaves(&self, wall: usize) -> i64 {
+        (i64::from(self.spans[wall].far) - self.at) * (self.pace + 1)
+    }
+}
+
+impl Chart {
+    pub fn new(arena: &Arena, radius: i64) -> Self {
+        let (growth, half) = (radius + MARGIN, arena.half_size());
+        // The edge is a wall turned inside out.
+        let edge = Rect {
+            min: half,
+            max: -half,
+        };
+        let spans = [|point: Vec2| bits(point.x), |point: Vec2| bits(point.y)].map(|part| {
+            [false, true].map(|backwards| {
+                core::array::from_fn(|wall| {
+                    let Rect { min, max } = *arena.walls().get(wall).unwrap_or(&edge);
+                    let (near, far) = if backwards { (-max, -min) } else { (min, max) };
+                    Span {
+                        near: (part(near) - growth) as i32,
+                        far: (part(far) + growth) as i32,
+                    }
+                })
+            })
+        });
+        let index = WallIndex::new(arena.walls(), growth);
         Self {
-            backwards: usize::from(velocity < 0),
-            front: at + reach,
-            back: at - reach,
-            early,
-            late: early + sign,
+            spans,
+            index,
+            growth,
+            crowded: arena.walls().len() > FEW_WALLS,
         }
     }
 
-    #[inline]
-    fn enters(&self, sides: &[i32; 2]) -> i64 {
-        (i64::from(sides[self.backwards]) - self.front) * self.early
-    }
-
-    #[inline]
-    fn leaves(&self, sides: &[i32; 2]) -> i64 {
-        (i64::from(sides[self.backwards ^ 1]) - self.back) * self.late
-    }
-}
-
-impl Arena {
     /// What lies ahead of a clear circle.
-    #[inline]
-    pub(crate) fn forecast(&self, at: Wide, velocity: Wide, radius: i64) -> Forecast {
-        self.forecast_leaving(Face::UNKNOWN, at, velocity, radius)
+    pub fn forecast(&self, at: Wide, velocity: Wide) -> Forecast {
+        self.forecast_leaving(Face::UNKNOWN, at, velocity)
     }
 
     /// What lies ahead of a circle that has just bounced off `face`.
     #[inline(always)]
-    pub(crate) fn forecast_leaving(
-        &self,
-        face: Face,
-        at: Wide,
-        velocity: Wide,
-        radius: i64,
-    ) -> Forecast {
-        let (x, y) = (
-            Lane::new(at.x, velocity.x, radius),
-            Lane::new(at.y, velocity.y, radius),
-        );
+    pub fn forecast_leaving(&self, face: Face, at: Wide, velocity: Wide) -> Forecast {
+        let mut walls = self.index.ahead(at, velocity);
+        let lane = |axis: usize, at: i64, velocity: i64| Lane {
+            spans: &self.spans[axis][usize::from(velocity < 0)],
+            at: select(velocity < 0, -at, at),
+            pace: i64::from(TICK as u32 / (velocity.unsigned_abs() as u32).max(1)),
+        };
+        let (x, y) = (lane(0, at.x, velocity.x), lane(1, at.y, velocity.y));
         // A time carries its face in its lowest byte, so the least of them names the face too.
         let entries = |wall: usize| {
-            let ([across, up], face) = (&self.sides.0[wall], 2 * wall as i64);
+            let face = 2 * wall as i64;
             (
-                x.enters(across) & !0xFF | face,
-                y.enters(up) & !0xFF | (face + 1),
+                x.enters(wall) & !0xFF | face,
+                y.enters(wall) & !0xFF | (face + 1),
             )
         };
         let (a, b) = entries(EDGE);
         let (mut first, mut second) = (a.min(b), a.max(b));
-        let mut walls = self.index.ahead(at, velocity, radius);
-        if self.walls().len() > FEW_WALLS {
+        if self.crowded {
             let ticks = (first / TICK).clamp(0, HORIZON) + 2;
             walls = self
                 .index
-                .near(at, at + velocity.map(|part| part * ticks), radius);
+                .near(at, at + velocity.map(|part| part * ticks), 0);
         }
         walls.0 &= !1_u64.unbounded_shl(face.wall() as u32);
         for wall in walls {
-            let ([across, up], (a, b)) = (&self.sides.0[wall], entries(wall));
-            let exit = x.leaves(across).min(y.leaves(up));
-            let crossed = (a.max(b) < exit) & (exit > 0);
-            let entry = select(crossed, a.max(b), i64::MAX);
+            let ((a, b), exit) = (entries(wall), x.leaves(wall).min(y.leaves(wall)));
+            let entry = select((a.max(b) < exit) & (exit > 0), a.max(b), i64::MAX);
             second = second.min(entry.max(first));
             first = first.min(entry);
         }
@@ -178,28 +184,26 @@ impl Arena {
 
     /// The bounce off `face` in the tick that was forecast, if it comes and misses the corners.
     #[inline(always)]
-    pub(crate) fn mirror(
-        &self,
-        face: Face,
-        at: Wide,
-        velocity: Wide,
-        radius: i64,
-    ) -> Option<Mirrored> {
-        let (sides, axis) = (self.sides.0.get(face.wall())?, face.axis());
+    pub fn mirror(&self, face: Face, at: Wide, velocity: Wide) -> Option<Mirrored> {
+        let (wall, axis) = (face.wall(), face.axis());
         // Swaps the axes of a level face, so that x is always the way in.
         let facing = |v: Wide| Wide::new(select(axis == 0, v.x, v.y), select(axis == 0, v.y, v.x));
         let (at, velocity) = (facing(at), facing(velocity));
-        let sign = (velocity.x >> 63) | 1;
-        let plane = i64::from(sides[axis][usize::from(velocity.x < 0)]) - radius * sign;
-        let (gap, speed) = ((plane - at.x) * sign, velocity.x * sign);
-        if !(0..speed).contains(&gap) {
+        let forwards = |x: i64| select(velocity.x < 0, -x, x);
+        let span = self.spans[axis][usize::from(velocity.x < 0)].get(wall)?;
+        let (gap, speed) = (
+            i64::from(span.near) + MARGIN - forwards(at.x),
+            forwards(velocity.x),
+        );
+        if gap as u64 >= speed as u64 {
             return None;
         }
         let along = at.y + velocity.over(time_to_cover(gap, speed)).y;
-        let [from, to] = sides[axis ^ 1].map(i64::from);
+        let Span { near, far } = self.spans[axis ^ 1][0][wall];
+        let (from, to) = (i64::from(near) + self.growth, i64::from(far) - self.growth);
         ((from - along) * (to - along) < 0).then(|| Mirrored {
-            contact: facing(Wide::new(plane, along)),
-            origin: facing(Wide::new(2 * plane - at.x, at.y)),
+            contact: facing(Wide::new(at.x + forwards(gap), along)),
+            origin: facing(Wide::new(at.x + 2 * forwards(gap), at.y)),
             velocity: facing(Wide::new(-velocity.x, velocity.y)),
         })
     }

@@ -7,11 +7,11 @@ use crate::math::{Wide, bits};
 
 const STRIPS: usize = 64;
 
-/// Some of an arena's walls, one bit each. As an iterator it gives their numbers.
+/// A set of small numbers, such as those of some walls. As an iterator it gives them in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct WallSet(pub u64);
+pub(crate) struct Bits(pub u64);
 
-impl Iterator for WallSet {
+impl Iterator for Bits {
     type Item = usize;
 
     #[inline]
@@ -40,23 +40,20 @@ impl WallIndex {
 
     /// Every wall that holds `point`, and perhaps a few more.
     #[inline]
-    pub fn at(&self, point: Wide) -> WallSet {
-        WallSet(self.columns.at(point.x) & self.rows.at(point.y))
+    pub fn at(&self, point: Wide) -> Bits {
+        Bits(self.columns.at(point.x) & self.rows.at(point.y))
     }
 
-    /// Every wall that is not more than `margin` behind `point` on either axis.
+    /// Every wall that is not behind `point` on either axis, and perhaps a few more.
     #[inline]
-    pub fn ahead(&self, point: Wide, heading: Wide, margin: i64) -> WallSet {
-        WallSet(
-            self.columns.ahead(point.x, heading.x, margin)
-                & self.rows.ahead(point.y, heading.y, margin),
-        )
+    pub fn ahead(&self, point: Wide, heading: Wide) -> Bits {
+        Bits(self.columns.ahead(point.x, heading.x) & self.rows.ahead(point.y, heading.y))
     }
 
     /// Every wall within `margin` of the box that has corners `a` and `b`, and perhaps a few more.
     #[inline]
-    pub fn near(&self, a: Wide, b: Wide, margin: i64) -> WallSet {
-        WallSet(self.columns.near(a.x, b.x, margin) & self.rows.near(a.y, b.y, margin))
+    pub fn near(&self, a: Wide, b: Wide, margin: i64) -> Bits {
+        Bits(self.columns.near(a.x, b.x, margin) & self.rows.near(a.y, b.y, margin))
     }
 }
 
@@ -110,13 +107,8 @@ impl Strips {
     }
 
     #[inline]
-    fn ahead(&self, place: i64, heading: i64, margin: i64) -> u64 {
-        let (sets, margin) = select_unpredictable(
-            heading < 0,
-            (&self.begun, margin),
-            (&self.unfinished, -margin),
-        );
-        sets[self.holding(place + margin)]
+    fn ahead(&self, place: i64, heading: i64) -> u64 {
+        select_unpredictable(heading < 0, &self.begun, &self.unfinished)[self.holding(place)]
     }
 
     #[inline]

@@ -14,7 +14,7 @@ mod slide;
 pub use arena::Arena;
 pub(crate) use arena::{DRIFT, Surroundings};
 pub use flight::Flight;
-pub(crate) use forecast::{Face, Forecast, HORIZON};
+pub(crate) use forecast::{Chart, Face, Forecast, HORIZON};
 pub(crate) use index::WallIndex;
 use path::{Path, Surface, Touch};
 

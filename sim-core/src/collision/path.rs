@@ -1,6 +1,9 @@
 //! A point moving in a straight line, and when it meets a face, a corner or a disc.
 
+use core::hint::select_unpredictable;
+
 use super::Rect;
+use super::index::Bits;
 use crate::Fraction;
 use crate::math::Wide;
 
@@ -74,6 +77,11 @@ impl Path {
         let Self {
             origin, velocity, ..
         } = *self;
+        if (origin.x.abs() + velocity.x.abs() < limit.x)
+            & (origin.y.abs() + velocity.y.abs() < limit.y)
+        {
+            return None;
+        }
         let (x, y) = (limit.x * velocity.x.signum(), limit.y * velocity.y.signum());
         let touch = |time, surface| Touch { time, surface };
         self.earlier(
@@ -89,20 +97,21 @@ impl Path {
         let Self {
             origin, velocity, ..
         } = *self;
-        if rect.offset_to(origin).extent() > radius + velocity.extent() {
+        let (min, max) = (rect.min.wide() - origin, rect.max.wide() - origin);
+        // The box that the circle sweeps, from the origin.
+        let low = velocity.min(Wide::ZERO).map(|part| part - radius);
+        let high = velocity.max(Wide::ZERO).map(|part| part + radius);
+        if (min.x > high.x) | (min.y > high.y) | (max.x < low.x) | (max.y < low.y) {
             return None;
         }
-        let (min, max) = (rect.min.wide() - origin, rect.max.wide() - origin);
         let face = |near: i64, far: i64, speed: i64, sides: [i64; 2], drift: i64| {
-            let gap = if speed > 0 {
-                near - radius
-            } else {
-                far + radius
-            };
-            let time = self.crosses(gap, speed)?;
+            let gap = select_unpredictable(speed > 0, near - radius, far + radius);
             let across = drift * gap.abs();
-            (sides[0] * speed.abs() <= across && across <= sides[1] * speed.abs())
-                .then_some((time, gap))
+            let within = (sides[0] * speed.abs() <= across) & (across <= sides[1] * speed.abs());
+            if !(within & (gap * speed.signum() >= 0) & (gap.abs() <= speed.abs())) {
+                return None;
+            }
+            Some((self.crosses(gap, speed)?, gap))
         };
         if let Some((time, gap)) = face(min.x, max.x, velocity.x, [min.y, max.y], velocity.y) {
             return Some(Touch {
@@ -116,11 +125,17 @@ impl Path {
                 surface: Surface::Level(origin.y + gap),
             });
         }
-        [min, Wide::new(min.x, max.y), Wide::new(max.x, min.y), max]
-            .into_iter()
-            .fold(None, |first, corner| {
-                self.earlier(first, self.meets_corner(corner, radius))
-            })
+        let corners = [min, Wide::new(min.x, max.y), Wide::new(max.x, min.y), max];
+        let swept = |corner: Wide| {
+            (low.x <= corner.x) & (corner.x <= high.x) & (low.y <= corner.y) & (corner.y <= high.y)
+        };
+        // Sifted without a branch, because which corners are ahead is as good as random.
+        let ahead = corners.iter().rfold(0, |set, &corner| {
+            set << 1 | u64::from(swept(corner) & (velocity.dot(corner) > 0))
+        });
+        Bits(ahead).fold(None, |first, corner| {
+            self.earlier(first, self.meets_corner(corners[corner], radius))
+        })
     }
 
     /// When the point is first within `radius` of (0, 0), which it may be from the start.
@@ -148,9 +163,6 @@ impl Path {
 
     #[inline]
     fn meets_corner(&self, offset: Wide, radius: i64) -> Option<Touch> {
-        if offset.extent() > radius + self.velocity.extent() || self.velocity.dot(offset) <= 0 {
-            return None;
-        }
         let chord = self.chord(offset, radius)?;
         // `from` may have been rounded down, and a corner that is behind by then is no obstacle.
         let time = self.entry(&chord, chord.middle, self.from + Fraction::DELTA)?;

@@ -1,6 +1,6 @@
 //! How a pushed circle slides along walls.
 
-use super::index::WallSet;
+use super::index::Bits;
 use super::{Arena, Circle, Path, Surface, Surroundings, limited};
 use crate::Vec2;
 use crate::math::{Wide, narrow};
@@ -22,7 +22,7 @@ impl Arena {
 
     /// Away from corners every surface is flat, and sliding is only a clamp on each axis.
     #[inline(always)]
-    pub(crate) fn slide_among(&self, walls: WallSet, at: Wide, push: Wide, radius: i64) -> Wide {
+    pub(crate) fn slide_among(&self, walls: Bits, at: Wide, push: Wide, radius: i64) -> Wide {
         let limit = self.half_size().wide().map(|half| half - radius);
         let mut end = (at + push).min(limit).max(Wide::ZERO - limit);
         for wall in walls {

@@ -17,7 +17,7 @@ pub use spec::{ArenaSpec, BulletSpec, MatchSpec, Micro, RulesSpec, ShipSpec, Wal
 use arrayvec::ArrayVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::collision::WallIndex;
+use crate::collision::{Chart, WallIndex};
 use crate::math::{bits, divide, narrow};
 use crate::{Arena, Circle, Fx, Rect, Seat, TICKS_PER_SECOND, Vec2};
 
@@ -36,6 +36,8 @@ pub struct Rules {
     arena: Arena,
     /// The walls, grown by as far as a ship reaches in a tick at the rules' speed.
     pub(crate) ship_index: WallIndex,
+    /// The arena as bullets see it.
+    pub(crate) chart: Chart,
     spawns: [Vec2; 2],
     ship_radius: Fx,
     ship_speed: Fx,
@@ -88,13 +90,15 @@ impl Rules {
         let ticks = divide(seconds * i64::from(TICKS_PER_SECOND), Micro::ONE.0).max(1);
         let (digest, identity) = hashes(&spec);
         let ship_speed = per_tick(spec.ship.speed);
+        let bullet_radius = ratio(spec.bullet.radius.0, 1);
         Ok(Self {
+            chart: Chart::new(&arena, bits(bullet_radius)),
             ship_index: WallIndex::new(arena.walls(), bits(radius) + bits(ship_speed)),
             arena,
             spawns,
             ship_radius: radius,
             ship_speed,
-            bullet_radius: ratio(spec.bullet.radius.0, 1),
+            bullet_radius,
             bullet_speed: per_tick(spec.bullet.speed),
             time_limit: (seconds > 0).then_some(ticks as u32),
             digest,

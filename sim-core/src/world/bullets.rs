@@ -3,7 +3,9 @@
 //! A record holds a bullet's straight course, from which its place on any tick is one
 //! multiplication. The record changes only when the bullet bounces.
 
-use super::radar::{Blips, LANES};
+use core::ops::Range;
+
+use super::radar::{Blips, LANES, Radar};
 use crate::collision::{Face, Forecast};
 use crate::{BulletId, EventKind, Fx, Seat, Storage, Vec2};
 
@@ -144,7 +146,7 @@ impl Slot<'_> {
         at: Vec2,
         velocity: Vec2,
         forecast: Forecast,
-        grain: u32,
+        radar: &Radar,
     ) {
         self.record.origin = after(tick.wrapping_neg(), at, velocity);
         self.record.velocity = velocity;
@@ -155,7 +157,7 @@ impl Slot<'_> {
             at.wide(),
             velocity.wide(),
             forecast.free,
-            grain,
+            radar,
         );
     }
 }
@@ -234,10 +236,14 @@ impl<S: Storage> Bullets<S> {
         gap.blips.put(gap.lane, blip);
     }
 
-    /// The blips of the chunk that holds `place`.
+    /// The blips of the chunks that hold `places`, last first.
     #[inline]
-    pub fn blips(&self, seat: Seat, place: usize) -> &Blips {
-        &self.chunks.as_ref()[chunk_of(seat, place)].blips
+    pub fn blips(&self, seat: Seat, places: Range<usize>) -> impl Iterator<Item = &Blips> {
+        let (rows, _) = self.chunks.as_ref().as_chunks::<2>();
+        rows[places.start / LANES..(places.end - 1) / LANES + 1]
+            .iter()
+            .rev()
+            .map(move |row| &row[seat].blips)
     }
 
     /// A seat's records, a chunk at a time.

@@ -1,7 +1,7 @@
 //! What an embedding game may change between steps.
 
 use super::{Bullet, Steering, World};
-use crate::math::bits;
+
 use crate::rules::{MAX_HEALTH, MAX_SPEED, per_tick};
 use crate::{BulletId, Circle, Fx, Seat, Storage, Vec2};
 
@@ -79,6 +79,7 @@ impl<S: Storage> World<S> {
     pub fn set_speed(&mut self, seat: Seat, speed: Fx) -> Result<(), EditError> {
         check_speed(speed)?;
         self.state.ships[seat].speed = speed;
+        self.cache.radar[seat.other()].allow(Fx::ZERO, speed);
         self.cache.steering[seat] = Steering::default();
         Ok(())
     }
@@ -116,6 +117,7 @@ impl<S: Storage> World<S> {
         check_speed((length - Fx::DELTA * 2).max(Fx::ZERO))?;
         check_amount(shot.damage)?;
         self.check_place(shot.at, self.rules.bullet_radius())?;
+        self.cache.radar[seat].allow(length, Fx::ZERO);
         self.add_bullet(seat, shot, length.min(per_tick(MAX_SPEED)))
             .ok_or(EditError::TooManyBullets)
     }
@@ -155,16 +157,16 @@ impl<S: Storage> World<S> {
             bounces_left,
             damage,
         };
-        let ahead = self.rules.arena().forecast(
-            at.wide(),
-            velocity.wide(),
-            bits(self.rules.bullet_radius()),
+        let ahead = self.rules.chart.forecast(at.wide(), velocity.wide());
+        self.bullets.push(bullet).set_course(
+            id.fired,
+            at,
+            velocity,
+            ahead,
+            &self.cache.radar[seat],
         );
-        self.bullets
-            .push(bullet)
-            .set_course(id.fired, at, velocity, ahead, self.cache.grain);
         self.state.launched[seat] += 1;
-        self.cache.admit(&self.rules, seat, speed);
+
         Some(id)
     }
 

@@ -14,13 +14,12 @@ use core::fmt;
 use bullets::Bullets;
 pub use bullets::{Bullet, Chunk};
 pub use edit::{EditError, Shot};
+use radar::Radar;
 pub use ship::Ship;
 use ship::Steering;
 
-use crate::collision::DRIFT;
-use crate::math::bits;
 use crate::storage::reserve;
-use crate::{Fx, Outcome, Rules, Seat, Storage, TooSmall};
+use crate::{Outcome, Rules, Seat, Storage, TooSmall};
 
 /// A match: two ships, their bullets, and the rules that they play by.
 ///
@@ -61,26 +60,15 @@ struct State {
 #[derive(Clone, Copy, Debug)]
 struct Cache {
     steering: [Steering; 2],
-    /// How far from the rival's ship any of the seat's bullets can start a tick and touch it.
-    reach: [i64; 2],
-    grain: u32,
+    radar: [Radar; 2],
 }
 
 impl Cache {
     fn new(rules: &Rules) -> Self {
-        let grain = radar::grain(rules.arena().half_size().wide());
         Self {
             steering: Default::default(),
-            reach: [0; 2],
-            grain,
+            radar: [Radar::new(rules); 2],
         }
-    }
-
-    /// Makes the reach allow for a bullet of this speed.
-    #[inline]
-    fn admit(&mut self, rules: &Rules, seat: Seat, speed: Fx) {
-        let reach = bits(rules.ship_radius()) + bits(rules.bullet_radius()) + bits(speed) + DRIFT;
-        self.reach[seat] = self.reach[seat].max(reach);
     }
 }
 

@@ -5,8 +5,9 @@
 
 use wide::i16x16;
 
-use crate::collision::HORIZON;
-use crate::math::Wide;
+use crate::collision::{DRIFT, HORIZON};
+use crate::math::{Wide, bits};
+use crate::{Fx, Rules, Vec2};
 
 pub(super) const LANES: usize = 16;
 
@@ -14,10 +15,58 @@ pub(super) const LANES: usize = 16;
 const MIDWAY: i64 = (HORIZON + 1) / 2;
 const STRAY: i64 = MIDWAY / 2 + 3;
 
-/// The number of low bits that blips drop, chosen so that 16 bits span the arena.
-#[inline]
-pub(super) fn grain(half_size: Wide) -> u32 {
-    (half_size.extent() >> 14).max(2).ilog2()
+/// How one seat's bullets are watched.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Radar {
+    /// The low bits that blips drop, so that 16 bits span the arena.
+    grain: u32,
+    /// The two radii, and what rounding can add.
+    touch: i64,
+    /// The greatest speeds that these bullets and the rival's ship have had.
+    speeds: [i64; 2],
+    /// The square of how far apart a bullet and the rival can start a tick, and touch in it.
+    reach_squared: i64,
+    /// The corner of the square within reach, and its side, counted from the least `i16`.
+    corner: i16,
+    side: i16,
+}
+
+impl Radar {
+    pub fn new(rules: &Rules) -> Self {
+        let grain = (rules.arena().half_size().wide().extent() >> 14)
+            .max(2)
+            .ilog2();
+        let touch = bits(rules.ship_radius()) + bits(rules.bullet_radius()) + DRIFT;
+        let mut radar = Self {
+            grain,
+            touch,
+            speeds: [0; 2],
+            reach_squared: 0,
+            corner: 0,
+            side: 0,
+        };
+        radar.allow(rules.bullet_speed(), rules.ship_speed());
+        radar
+    }
+
+    /// Widens the watch to allow for a bullet and a rival at these speeds.
+    pub fn allow(&mut self, bullet: Fx, rival: Fx) {
+        self.speeds = [
+            self.speeds[0].max(bits(bullet)),
+            self.speeds[1].max(bits(rival)),
+        ];
+        let reach = self.touch + self.speeds[0] + self.speeds[1];
+        self.reach_squared = reach * reach;
+        let (least, reach) = (i64::from(i16::MIN), (reach >> self.grain) + STRAY);
+        self.corner = (least + reach) as i16;
+        self.side = (least + 2 * reach).min(i16::MAX.into()) as i16;
+    }
+
+    /// Whether a bullet that starts a tick at `offset` from the rival could touch it.
+    #[inline]
+    pub fn is_in_reach(&self, offset: Wide) -> bool {
+        offset.dot(offset) <= self.reach_squared
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +97,16 @@ impl Blips {
 
     /// Tracks a bullet that is at `at` on `tick`, and then flies `free` ticks without a wall.
     #[inline]
-    pub fn set(&mut self, lane: usize, tick: u32, at: Wide, velocity: Wide, free: u32, grain: u32) {
+    pub fn set(
+        &mut self,
+        lane: usize,
+        tick: u32,
+        at: Wide,
+        velocity: Wide,
+        free: u32,
+        radar: &Radar,
+    ) {
+        let grain = radar.grain;
         let coarse = velocity.map(|part| (part + (1 << (grain - 1))) >> grain);
         let midway = (at + velocity.map(|part| part * MIDWAY)).map(|part| part >> grain);
         let origin = midway - coarse.map(|part| part * (i64::from(tick) + MIDWAY));
@@ -71,33 +129,29 @@ impl Blips {
     }
 }
 
-/// One tick's question: which bullets wake now, or start the tick in a square around the ship?
-pub(super) struct Sweep {
-    /// How many ticks have run before this one.
-    tick: i16x16,
-    /// Moves the square's corner to the least integer, so that each axis is one comparison.
-    shift: [i16x16; 2],
-    bound: i16x16,
-}
-
-impl Sweep {
-    #[inline]
-    pub fn new(tick: u32, centre: Wide, reach: i64, grain: u32) -> Self {
-        let (least, reach) = (i64::from(i16::MIN), (reach >> grain) + STRAY);
-        let shift = |centre: i64| i16x16::splat((least + reach - (centre >> grain)) as i16);
-        Self {
-            tick: i16x16::splat(tick as i16),
-            shift: [shift(centre.x), shift(centre.y)],
-            bound: i16x16::splat((least + 2 * reach).min(i16::MAX.into()) as i16),
+impl Radar {
+    /// A bit for each of these bullets that wakes after `tick`, or is then within reach of `rival`.
+    /// The first chunk gives the highest bits.
+    #[inline(always)]
+    pub fn scan<'a>(&self, tick: u32, rival: Vec2, chunks: impl Iterator<Item = &'a Blips>) -> u64 {
+        let (tick, side) = (i16x16::splat(tick as i16), i16x16::splat(self.side));
+        // Moves the square's corner to the least `i16`, so that one comparison tests it.
+        let shift = |at: Fx| {
+            i16x16::splat(
+                self.corner
+                    .wrapping_sub((at.to_bits() >> self.grain) as i16),
+            )
+        };
+        let (right, up) = (shift(rival.x), shift(rival.y));
+        let mut quiet = 0;
+        for blips in chunks {
+            let (x, y) = (
+                blips.x + blips.vx * tick + right,
+                blips.y + blips.vy * tick + up,
+            );
+            let lanes = x.max(y).simd_gt(side) & !blips.wake.simd_eq(tick);
+            quiet = quiet << LANES | u64::from(lanes.to_bitmask());
         }
-    }
-
-    #[inline]
-    pub fn scan(&self, blips: &Blips) -> u64 {
-        let x = blips.x + blips.vx * self.tick + self.shift[0];
-        let y = blips.y + blips.vy * self.tick + self.shift[1];
-        (!x.max(y).simd_gt(self.bound) | blips.wake.simd_eq(self.tick))
-            .to_bitmask()
-            .into()
+        !quiet
     }
 }

@@ -1,5 +1,7 @@
 //! A ship, and what a stick does to it.
 
+use core::hint::select_unpredictable;
+
 use crate::input::axes;
 use crate::math::{Wide, bits};
 use crate::{Fx, Input, Rules, Seat, Vec2};
@@ -38,39 +40,38 @@ impl Ship {
     /// How far `stick` pushes it in one tick. [`Arena::slide`](crate::Arena::slide) then gives
     /// where it ends.
     pub fn push(&self, stick: [i8; 2]) -> Vec2 {
-        Steering::new(stick, self.speed).push
+        Self::steer(&mut { *self }, stick).push
+    }
+
+    /// Turns the ship to face along `stick`.
+    #[inline]
+    pub(super) fn steer(&mut self, stick: [i8; 2]) -> Steering {
+        let (tilt, full) = (axes(stick), i64::from(Input::FULL));
+        if tilt.dot(tilt) < (full / 10).pow(2) {
+            return Steering {
+                stick,
+                push: Vec2::ZERO,
+            };
+        }
+        self.facing = direction(tilt);
+        let capped = self.facing.wide().scaled(bits(self.speed), bits(Fx::ONE));
+        let push = select_unpredictable(
+            tilt.dot(tilt) > full * full,
+            capped,
+            tilt.scaled(bits(self.speed), full),
+        );
+        Steering {
+            stick,
+            push: push.narrow(),
+        }
     }
 }
 
-/// What a stick does to a ship. Sticks are held for many ticks, so the step keeps the last one.
+/// A stick and how far it pushes. Sticks are held for many ticks, so the step keeps the last one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Steering {
     pub stick: [i8; 2],
-    pub facing: Option<Vec2>,
     pub push: Vec2,
-}
-
-impl Steering {
-    pub fn new(stick: [i8; 2], speed: Fx) -> Self {
-        let (tilt, full) = (axes(stick), i64::from(Input::FULL));
-        if tilt.dot(tilt) < (full / 10).pow(2) {
-            return Self {
-                stick,
-                ..Self::default()
-            };
-        }
-        let facing = direction(tilt);
-        let push = if tilt.dot(tilt) > full * full {
-            facing * speed
-        } else {
-            tilt.scaled(bits(speed), full).narrow()
-        };
-        Self {
-            stick,
-            facing: Some(facing),
-            push,
-        }
-    }
 }
 
 /// The unit vector along a stick or an aim.

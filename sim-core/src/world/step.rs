@@ -1,19 +1,18 @@
 //! One tick of the game.
 
-use super::radar::{LANES, Sweep};
+use core::ops::Range;
+
+use super::radar::LANES;
 use super::ship::direction;
 use super::{Steering, World};
 use crate::collision::Forecast;
 use crate::input::axes;
-use crate::math::{Wide, bits};
+use crate::math::bits;
 use crate::score::{judge, wound};
 use crate::{Circle, Event, EventKind, Flight, Input, Seat, Storage, Vec2};
 
-/// A ship's course through this tick.
-struct Target {
-    start: Wide,
-    motion: Wide,
-}
+/// Bullets that are scanned in one go: a bit each.
+const BATCH: usize = u64::BITS as usize;
 
 impl<S: Storage> World<S> {
     /// Runs one tick: turn, fire, move the ships, move the bullets, judge.
@@ -22,80 +21,67 @@ impl<S: Storage> World<S> {
     /// to its first.
     #[inline]
     pub fn step(&mut self, inputs: [Input; 2], mut sink: impl FnMut(Event)) {
-        self.run::<true>(&inputs, &mut sink);
+        self.command(Seat::Zero, &inputs[0], &mut sink);
+        self.command(Seat::One, &inputs[1], &mut sink);
+        let starts = [self.move_ship(Seat::Zero), self.move_ship(Seat::One)];
+        self.state.tick = self.state.tick.wrapping_add(1);
+        self.move_bullets(Seat::Zero, starts[1], &mut sink);
+        self.move_bullets(Seat::One, starts[0], &mut sink);
+        self.judge();
     }
 
     /// [`step`](Self::step) without its shortcuts: everything is tested against everything. It
     /// gives the same bits, far more slowly, and is here so that tests and benchmarks can show both.
     pub fn step_plain(&mut self, inputs: [Input; 2], mut sink: impl FnMut(Event)) {
-        self.run::<false>(&inputs, &mut sink);
-    }
-
-    #[inline]
-    fn run<const FAST: bool>(&mut self, inputs: &[Input; 2], sink: &mut impl FnMut(Event)) {
-        let zero = self.command::<FAST>(Seat::Zero, &inputs[0], sink);
-        let one = self.command::<FAST>(Seat::One, &inputs[1], sink);
+        let starts = Seat::BOTH.map(|seat| {
+            self.cache.steering[seat] = Steering::default();
+            self.command(seat, &inputs[seat], &mut sink);
+            let body = Circle {
+                at: self.state.ships[seat].at,
+                radius: self.rules.ship_radius(),
+            };
+            let push = self.cache.steering[seat].push.wide();
+            let end = self
+                .rules
+                .arena()
+                .everything(body)
+                .slide(body.at.wide(), push);
+            self.state.ships[seat].at = end.in_range();
+            body.at
+        });
         self.state.tick = self.state.tick.wrapping_add(1);
-        self.move_bullets::<FAST>(Seat::Zero, &one, sink);
-        self.move_bullets::<FAST>(Seat::One, &zero, sink);
-        if self.state.outcome.is_none() {
-            self.state.outcome = judge(self.health(), self.state.tick, self.rules.time_limit());
+        for seat in Seat::BOTH {
+            // From the last to the first, so that one that fills a gap has already flown.
+            for place in (0..self.bullets.len[seat]).rev() {
+                self.fly::<false>(seat, place, starts[seat.other()], &mut sink);
+            }
         }
+        self.judge();
     }
 
-    /// Turns a ship, fires its gun and moves it.
+    /// Turns a ship, fires its gun, and reports the bullets that are new since the last step.
     #[inline(always)]
-    fn command<const FAST: bool>(
-        &mut self,
-        seat: Seat,
-        input: &Input,
-        sink: &mut impl FnMut(Event),
-    ) -> Target {
+    fn command(&mut self, seat: Seat, input: &Input, sink: &mut impl FnMut(Event)) {
         let (ship, steering) = (&mut self.state.ships[seat], &mut self.cache.steering[seat]);
-        if !FAST || steering.stick != input.stick {
-            *steering = Steering::new(input.stick, ship.speed);
-            ship.facing = steering.facing.unwrap_or(ship.facing);
+        if steering.stick != input.stick {
+            *steering = ship.steer(input.stick);
         }
-
         if ship.reload > 0 {
             ship.reload -= 1;
         } else if input.fire {
             self.fire(seat, input.aim);
         }
-        if self.state.launched[seat] > 0 {
-            self.announce(seat, sink);
-        }
-
-        let (ship, push) = (
-            &mut self.state.ships[seat],
-            self.cache.steering[seat].push.wide(),
-        );
-        let (arena, radius) = (self.rules.arena(), self.rules.ship_radius());
-        let start = ship.at.wide();
-        let end = if !FAST {
-            arena
-                .everything(Circle {
-                    at: ship.at,
-                    radius,
-                })
-                .slide(start, push)
-        } else if ship.speed <= self.rules.ship_speed() {
-            arena.slide_among(self.rules.ship_index.at(start), start, push, bits(radius))
-        } else {
-            arena
-                .slide(
-                    Circle {
-                        at: ship.at,
-                        radius,
-                    },
-                    push.in_range(),
-                )
-                .wide()
-        };
-        ship.at = end.in_range();
-        Target {
-            start,
-            motion: end - start,
+        while self.state.launched[seat] > 0 {
+            let place = self.bullets.len[seat] - usize::from(self.state.launched[seat]);
+            let (record, tick) = (self.bullets.get(seat, place), self.state.tick);
+            let (bullet, at) = (record.id(seat), record.at(tick));
+            sink(Event {
+                tick: tick.wrapping_add(1),
+                bullet,
+                at,
+                kind: EventKind::Fire,
+            });
+            self.state.launched[seat] -= 1;
         }
     }
 
@@ -114,82 +100,85 @@ impl<S: Storage> World<S> {
         }
     }
 
-    /// Reports the bullets that are new since the last step.
-    #[inline]
-    fn announce(&mut self, seat: Seat, sink: &mut impl FnMut(Event)) {
-        let (tick, len) = (self.state.tick, self.bullets.len[seat]);
-        for place in len - usize::from(core::mem::take(&mut self.state.launched[seat]))..len {
-            let record = self.bullets.get(seat, place);
-            let (bullet, at) = (record.id(seat), record.at(tick));
-            sink(Event {
-                tick: tick.wrapping_add(1),
-                bullet,
-                at,
-                kind: EventKind::Fire,
-            });
+    /// Moves a ship, and gives where it started.
+    #[inline(always)]
+    fn move_ship(&mut self, seat: Seat) -> Vec2 {
+        let (ship, push) = (&self.state.ships[seat], self.cache.steering[seat].push);
+        let (arena, radius) = (self.rules.arena(), self.rules.ship_radius());
+        let end = if ship.speed <= self.rules.ship_speed() {
+            let walls = self.rules.ship_index.at(ship.at.wide());
+            arena.slide_among(walls, ship.at.wide(), push.wide(), bits(radius))
+        } else {
+            arena
+                .slide(
+                    Circle {
+                        at: ship.at,
+                        radius,
+                    },
+                    push,
+                )
+                .wide()
+        };
+        core::mem::replace(&mut self.state.ships[seat].at, end.in_range())
+    }
+
+    /// Free flight needs no work, so only the bullets that the radar picks out are visited.
+    #[inline(always)]
+    fn move_bullets(&mut self, seat: Seat, rival: Vec2, sink: &mut impl FnMut(Event)) {
+        let len = self.bullets.len[seat];
+        if len > LANES {
+            self.move_crowd(seat, rival, sink);
+        }
+        self.move_batch(seat, 0..len.min(LANES), rival, sink);
+    }
+
+    /// Everything past the first chunk, kept out of the way of a step that has few bullets.
+    #[inline(never)]
+    fn move_crowd(&mut self, seat: Seat, rival: Vec2, sink: &mut impl FnMut(Event)) {
+        let mut end = self.bullets.len[seat];
+        while end > LANES {
+            let first = end.next_multiple_of(LANES).saturating_sub(BATCH).max(LANES);
+            self.move_batch(seat, first..end, rival, sink);
+            end = first;
         }
     }
 
-    /// Goes from the last bullet to the first, so that one that fills a gap has already moved.
     #[inline(always)]
-    fn move_bullets<const FAST: bool>(
+    fn move_batch(
         &mut self,
         seat: Seat,
-        target: &Target,
+        places: Range<usize>,
+        rival: Vec2,
         sink: &mut impl FnMut(Event),
     ) {
-        let len = self.bullets.len[seat];
-        if !FAST {
-            return (0..len)
-                .rev()
-                .for_each(|place| self.fly::<FAST>(seat, place, target, sink));
-        }
-        let Some(last) = len.checked_sub(1) else {
+        if places.is_empty() {
             return;
-        };
-        let halfway = target.start + target.motion.map(|part| part >> 1);
-        let reach = self.cache.reach[seat] + (bits(self.state.ships[seat.other()].speed) >> 1);
-        let sweep = Sweep::new(
-            self.state.tick.wrapping_sub(1),
-            halfway,
-            reach,
-            self.cache.grain,
-        );
-        let mut first = last / LANES * LANES;
-        let mut found = sweep.scan(self.bullets.blips(seat, first)) & ((2 << (last % LANES)) - 1);
-        loop {
-            // Finds are saved up until the word is full, because every loop's end costs a misprediction.
-            if first.is_multiple_of(u64::BITS as usize) {
-                while let Some(lane) = found.checked_ilog2() {
-                    found ^= 1 << lane;
-                    self.attend(seat, first + lane as usize, target, sink);
-                }
-                if first == 0 {
-                    break;
-                }
-            }
-            first -= LANES;
-            found = found << LANES | sweep.scan(self.bullets.blips(seat, first));
+        }
+        let blips = self.bullets.blips(seat, places.clone());
+        let mut found = self.cache.radar[seat].scan(self.state.tick.wrapping_sub(1), rival, blips);
+        found &= u64::MAX >> (BATCH - places.len());
+        while let Some(lane) = found.checked_ilog2() {
+            found ^= 1 << lane;
+            self.attend(seat, places.start + lane as usize, rival, sink);
         }
     }
 
     /// Settles a bullet that the radar picked out, without a full sweep if it can.
     #[inline(never)]
-    fn attend(&mut self, seat: Seat, place: usize, target: &Target, sink: &mut impl FnMut(Event)) {
+    fn attend(&mut self, seat: Seat, place: usize, rival: Vec2, sink: &mut impl FnMut(Event)) {
         let (tick, before) = (self.state.tick, self.state.tick.wrapping_sub(1));
-        let (arena, radius) = (self.rules.arena(), bits(self.rules.bullet_radius()));
-        let mut slot = self.bullets.slot(seat, place);
+        let (chart, mut slot) = (&self.rules.chart, self.bullets.slot(seat, place));
         let (at, velocity) = (slot.record.at(before).wide(), slot.record.velocity.wide());
-        let offset = at - target.start;
+        let offset = at - rival.wide();
         if !slot.wakes_after(before) {
-            let closing = velocity - target.motion;
+            let closing = velocity - (self.state.ships[seat.other()].at.wide() - rival.wide());
             let halfway = offset + closing.map(|part| part >> 1);
-            let reach = bits(self.rules.ship_radius()) + radius + (closing.taxicab() >> 1) + 2;
-            if halfway.dot(halfway) > reach * reach {
+            let radii = bits(self.rules.ship_radius()) + bits(self.rules.bullet_radius());
+            if halfway.dot(halfway) > (radii + (closing.taxicab() >> 1) + 2).pow(2) {
                 return;
             }
-        } else if offset.extent() > self.cache.reach[seat] + target.motion.extent()
-            && let Some(bounce) = arena.mirror(slot.record.face, at, velocity, radius)
+        } else if !self.cache.radar[seat].is_in_reach(offset)
+            && let Some(bounce) = chart.mirror(slot.record.face, at, velocity)
         {
             let (bullet, at) = (slot.record.id(seat), bounce.contact.in_range());
             if slot.record.bounces_left == 0 {
@@ -201,11 +190,10 @@ impl<S: Storage> World<S> {
                 });
                 return self.bullets.remove(seat, place);
             }
-            let ahead =
-                arena.forecast_leaving(slot.record.face, bounce.origin, bounce.velocity, radius);
+            let ahead = chart.forecast_leaving(slot.record.face, bounce.origin, bounce.velocity);
             if ahead.free > 0 {
                 let (origin, velocity) = (bounce.origin.in_range(), bounce.velocity.in_range());
-                slot.set_course(before, origin, velocity, ahead, self.cache.grain);
+                slot.set_course(before, origin, velocity, ahead, &self.cache.radar[seat]);
                 return sink(Event {
                     tick,
                     bullet,
@@ -214,7 +202,7 @@ impl<S: Storage> World<S> {
                 });
             }
         }
-        self.fly::<true>(seat, place, target, sink);
+        self.fly::<true>(seat, place, rival, sink);
     }
 
     /// The rule for one bullet's tick.
@@ -223,7 +211,7 @@ impl<S: Storage> World<S> {
         &mut self,
         seat: Seat,
         place: usize,
-        target: &Target,
+        rival: Vec2,
         sink: &mut impl FnMut(Event),
     ) {
         let (tick, arena, radius) = (
@@ -238,7 +226,7 @@ impl<S: Storage> World<S> {
             radius,
         };
         let ship = Circle {
-            at: target.start.in_range(),
+            at: rival,
             radius: self.rules.ship_radius(),
         };
         let walls = if FAST {
@@ -246,9 +234,12 @@ impl<S: Storage> World<S> {
         } else {
             arena.everything(body)
         };
+        let near_ship = !FAST || self.cache.radar[seat].is_in_reach(body.at.wide() - rival.wide());
         let mut flight = Flight::among(walls, body.at.wide(), slot.record.velocity.wide(), speed);
         loop {
-            if let Some(hit) = flight.hits(ship, target.motion.in_range()) {
+            if near_ship
+                && let Some(hit) = flight.hits(ship, self.state.ships[seat.other()].at - rival)
+            {
                 let (victim, damage) = (&mut self.state.ships[seat.other()], slot.record.damage);
                 victim.health = wound(victim.health, damage);
                 sink(Event {
@@ -273,12 +264,19 @@ impl<S: Storage> World<S> {
                 return self.bullets.remove(seat, place);
             }
         }
-        let (at, velocity): (Vec2, Vec2) = (flight.end(), flight.velocity());
+        let (at, velocity) = (flight.end(), flight.velocity());
         let ahead = if FAST {
-            arena.forecast(at.wide(), velocity.wide(), bits(radius))
+            self.rules.chart.forecast(at.wide(), velocity.wide())
         } else {
             Forecast::NONE
         };
-        slot.set_course(tick, at, velocity, ahead, self.cache.grain);
+        slot.set_course(tick, at, velocity, ahead, &self.cache.radar[seat]);
+    }
+
+    #[inline]
+    fn judge(&mut self) {
+        if self.state.outcome.is_none() {
+            self.state.outcome = judge(self.health(), self.state.tick, self.rules.time_limit());
+        }
     }
 }

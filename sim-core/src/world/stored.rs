@@ -116,6 +116,7 @@ impl<S: Storage> World<S> {
 
     /// Validates a seat's bullets, and rebuilds their caches.
     fn load_bullets(&mut self, seat: Seat) -> Result<(), Flaw> {
+        self.cache.radar[seat].allow(Fx::ZERO, self.state.ships[seat.other()].speed);
         let len = self.bullets.len[seat];
         require(
             len <= self.rules.max_live(),
@@ -144,9 +145,9 @@ impl<S: Storage> World<S> {
                 at,
                 velocity,
                 Forecast::NONE,
-                self.cache.grain,
+                &self.cache.radar[seat],
             );
-            self.cache.admit(&self.rules, seat, bullet.speed);
+            self.cache.radar[seat].allow(bullet.speed, Fx::ZERO);
         }
         Ok(())
     }
