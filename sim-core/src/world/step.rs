@@ -1,7 +1,5 @@
 //! One tick of the game.
 
-use core::ops::Range;
-
 use super::radar::LANES;
 use super::ship::direction;
 use super::{Steering, World};
@@ -23,10 +21,16 @@ impl<S: Storage> World<S> {
     pub fn step(&mut self, inputs: [Input; 2], mut sink: impl FnMut(Event)) {
         self.command(Seat::Zero, &inputs[0], &mut sink);
         self.command(Seat::One, &inputs[1], &mut sink);
+        let few = self.scan_few();
         let starts = [self.move_ship(Seat::Zero), self.move_ship(Seat::One)];
         self.state.tick = self.state.tick.wrapping_add(1);
-        self.move_bullets(Seat::Zero, starts[1], &mut sink);
-        self.move_bullets(Seat::One, starts[0], &mut sink);
+        match few {
+            Some(found) => highest_first(found.into(), |bit| {
+                let seat = Seat::BOTH[usize::from(bit < LANES)];
+                self.attend(seat, bit % LANES, starts[seat.other()], &mut sink);
+            }),
+            None => self.move_crowds(starts, &mut sink),
+        }
         self.judge();
     }
 
@@ -122,44 +126,38 @@ impl<S: Storage> World<S> {
         core::mem::replace(&mut self.state.ships[seat].at, end.in_range())
     }
 
-    /// Free flight needs no work, so only the bullets that the radar picks out are visited.
-    #[inline(always)]
-    fn move_bullets(&mut self, seat: Seat, rival: Vec2, sink: &mut impl FnMut(Event)) {
-        let len = self.bullets.len[seat];
-        if len > LANES {
-            self.move_crowd(seat, rival, sink);
-        }
-        self.move_batch(seat, 0..len.min(LANES), rival, sink);
-    }
-
-    /// Everything past the first chunk, kept out of the way of a step that has few bullets.
+    /// The bullets to visit, as long as each seat's fit in one chunk; seat 0 has the high bits.
+    /// Asked before the ships move, so that the processor has the answer when it must branch on it.
     #[inline(never)]
-    fn move_crowd(&mut self, seat: Seat, rival: Vec2, sink: &mut impl FnMut(Event)) {
-        let mut end = self.bullets.len[seat];
-        while end > LANES {
-            let first = end.next_multiple_of(LANES).saturating_sub(BATCH).max(LANES);
-            self.move_batch(seat, first..end, rival, sink);
-            end = first;
-        }
+    fn scan_few(&self) -> Option<u32> {
+        let scan = |seat: Seat| {
+            let rival = self.state.ships[seat.other()].at;
+            let found = self.cache.radar[seat].scan(
+                self.state.tick,
+                rival,
+                self.bullets.blips(seat, 0..LANES),
+            );
+            found as u32 & ((1 << self.bullets.len[seat]) - 1)
+        };
+        let [zero, one] = self.bullets.len;
+        (zero.max(one) <= LANES).then(|| scan(Seat::Zero) << LANES | scan(Seat::One))
     }
 
-    #[inline(always)]
-    fn move_batch(
-        &mut self,
-        seat: Seat,
-        places: Range<usize>,
-        rival: Vec2,
-        sink: &mut impl FnMut(Event),
-    ) {
-        if places.is_empty() {
-            return;
-        }
-        let blips = self.bullets.blips(seat, places.clone());
-        let mut found = self.cache.radar[seat].scan(self.state.tick.wrapping_sub(1), rival, blips);
-        found &= u64::MAX >> (BATCH - places.len());
-        while let Some(lane) = found.checked_ilog2() {
-            found ^= 1 << lane;
-            self.attend(seat, places.start + lane as usize, rival, sink);
+    /// Free flight needs no work, so only the bullets that the radar picks out are visited.
+    #[inline(never)]
+    fn move_crowds(&mut self, starts: [Vec2; 2], sink: &mut impl FnMut(Event)) {
+        for seat in Seat::BOTH {
+            let (rival, mut end) = (starts[seat.other()], self.bullets.len[seat]);
+            while end > 0 {
+                let first = (end - 1) / BATCH * BATCH;
+                let blips = self.bullets.blips(seat, first..end);
+                let found =
+                    self.cache.radar[seat].scan(self.state.tick.wrapping_sub(1), rival, blips);
+                highest_first(found & u64::MAX >> (BATCH - (end - first)), |bit| {
+                    self.attend(seat, first + bit, rival, sink);
+                });
+                end = first;
+            }
         }
     }
 
@@ -278,5 +276,13 @@ impl<S: Storage> World<S> {
         if self.state.outcome.is_none() {
             self.state.outcome = judge(self.health(), self.state.tick, self.rules.time_limit());
         }
+    }
+}
+
+#[inline(always)]
+fn highest_first(mut set: u64, mut visit: impl FnMut(usize)) {
+    while let Some(bit) = set.checked_ilog2() {
+        set ^= 1 << bit;
+        visit(bit as usize);
     }
 }
