@@ -8,7 +8,7 @@ use core::hint::select_unpredictable as select;
 use super::index::WallIndex;
 use super::path::time_to_cover;
 use super::{Arena, Rect};
-use crate::Vec2;
+
 use crate::math::{Wide, bits};
 
 /// The furthest that a forecast looks, in ticks.
@@ -63,10 +63,19 @@ impl Forecast {
 
 /// A tick with one bounce off a flat face.
 pub(crate) struct Mirrored {
-    pub contact: Wide,
     /// The mirror image of the tick's start, from which the new course runs.
     pub origin: Wide,
     pub velocity: Wide,
+    /// The face was this far ahead, at this speed towards it.
+    gap: i64,
+    speed: i64,
+}
+
+impl Mirrored {
+    #[inline]
+    pub fn contact(&self) -> Wide {
+        self.origin + self.velocity.over(time_to_cover(self.gap, self.speed))
+    }
 }
 
 /// Where a centre that moves forwards along one axis enters and leaves a grown wall.
@@ -79,31 +88,41 @@ struct Span {
 /// An arena laid out for circles of one radius.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Chart {
-    /// `[axis][moving backwards][wall]`. The backward spans are mirrored, so that every course
+    /// `[wall][axis][moving backwards]`. The backward spans are mirrored, so that every course
     /// can be taken as moving forwards.
-    spans: [[[Span; EDGE + 1]; 2]; 2],
+    spans: [[[Span; 2]; 2]; EDGE + 1],
     index: WallIndex,
     growth: i64,
     crowded: bool,
 }
 
 /// A course along one axis, mirrored if need be so that it moves forwards.
-struct Lane<'a> {
-    spans: &'a [Span; EDGE + 1],
+struct Lane {
+    backwards: bool,
     at: i64,
     /// The time to cover one raw bit, rounded down.
     pace: i64,
 }
 
-impl Lane<'_> {
+impl Lane {
     #[inline]
-    fn enters(&self, wall: usize) -> i64 {
-        (i64::from(self.spans[wall].near) - self.at) * self.pace
+    fn new(at: i64, velocity: i64) -> Self {
+        let pace = TICK as u32 / (velocity.unsigned_abs() as u32).max(1);
+        Self {
+            backwards: velocity < 0,
+            at: select(velocity < 0, -at, at),
+            pace: pace.into(),
+        }
     }
 
     #[inline]
-    fn leaves(&self, wall: usize) -> i64 {
-        (i64::from(self.spans[wall].far) - self.at) * (self.pace + 1)
+    fn enters(&self, spans: &[Span; 2]) -> i64 {
+        (i64::from(spans[usize::from(self.backwards)].near) - self.at) * self.pace
+    }
+
+    #[inline]
+    fn leaves(&self, spans: &[Span; 2]) -> i64 {
+        (i64::from(spans[usize::from(self.backwards)].far) - self.at) * (self.pace + 1)
     }
 }
 
@@ -115,17 +134,13 @@ impl Chart {
             min: half,
             max: -half,
         };
-        let spans = [|point: Vec2| bits(point.x), |point: Vec2| bits(point.y)].map(|part| {
-            [false, true].map(|backwards| {
-                core::array::from_fn(|wall| {
-                    let Rect { min, max } = *arena.walls().get(wall).unwrap_or(&edge);
-                    let (near, far) = if backwards { (-max, -min) } else { (min, max) };
-                    Span {
-                        near: (part(near) - growth) as i32,
-                        far: (part(far) + growth) as i32,
-                    }
-                })
-            })
+        let spans = core::array::from_fn(|wall| {
+            let Rect { min, max } = *arena.walls().get(wall).unwrap_or(&edge);
+            let span = |near, far| Span {
+                near: (bits(near) - growth) as i32,
+                far: (bits(far) + growth) as i32,
+            };
+            [(min.x, max.x), (min.y, max.y)].map(|(min, max)| [span(min, max), span(-max, -min)])
         });
         let index = WallIndex::new(arena.walls(), growth);
         Self {
@@ -145,18 +160,13 @@ impl Chart {
     #[inline(always)]
     pub fn forecast_leaving(&self, face: Face, at: Wide, velocity: Wide) -> Forecast {
         let mut walls = self.index.ahead(at, velocity);
-        let lane = |axis: usize, at: i64, velocity: i64| Lane {
-            spans: &self.spans[axis][usize::from(velocity < 0)],
-            at: select(velocity < 0, -at, at),
-            pace: i64::from(TICK as u32 / (velocity.unsigned_abs() as u32).max(1)),
-        };
-        let (x, y) = (lane(0, at.x, velocity.x), lane(1, at.y, velocity.y));
+        let (x, y) = (Lane::new(at.x, velocity.x), Lane::new(at.y, velocity.y));
         // A time carries its face in its lowest byte, so the least of them names the face too.
         let entries = |wall: usize| {
-            let face = 2 * wall as i64;
+            let ([across, up], face) = (&self.spans[wall], 2 * wall as i64);
             (
-                x.enters(wall) & !0xFF | face,
-                y.enters(wall) & !0xFF | (face + 1),
+                x.enters(across) & !0xFF | face,
+                y.enters(up) & !0xFF | (face + 1),
             )
         };
         let (a, b) = entries(EDGE);
@@ -169,7 +179,8 @@ impl Chart {
         }
         walls.0 &= !1_u64.unbounded_shl(face.wall() as u32);
         for wall in walls {
-            let ((a, b), exit) = (entries(wall), x.leaves(wall).min(y.leaves(wall)));
+            let ((a, b), [across, up]) = (entries(wall), &self.spans[wall]);
+            let exit = x.leaves(across).min(y.leaves(up));
             let entry = select((a.max(b) < exit) & (exit > 0), a.max(b), i64::MAX);
             second = second.min(entry.max(first));
             first = first.min(entry);
@@ -185,26 +196,25 @@ impl Chart {
     /// The bounce off `face` in the tick that was forecast, if it comes and misses the corners.
     #[inline(always)]
     pub fn mirror(&self, face: Face, at: Wide, velocity: Wide) -> Option<Mirrored> {
-        let (wall, axis) = (face.wall(), face.axis());
+        let (spans, axis) = (self.spans.get(face.wall())?, face.axis());
         // Swaps the axes of a level face, so that x is always the way in.
         let facing = |v: Wide| Wide::new(select(axis == 0, v.x, v.y), select(axis == 0, v.y, v.x));
         let (at, velocity) = (facing(at), facing(velocity));
         let forwards = |x: i64| select(velocity.x < 0, -x, x);
-        let span = self.spans[axis][usize::from(velocity.x < 0)].get(wall)?;
-        let (gap, speed) = (
-            i64::from(span.near) + MARGIN - forwards(at.x),
-            forwards(velocity.x),
-        );
+        let plane = i64::from(spans[axis][usize::from(velocity.x < 0)].near) + MARGIN;
+        let (gap, speed) = (plane - forwards(at.x), forwards(velocity.x));
         if gap as u64 >= speed as u64 {
             return None;
         }
-        let along = at.y + velocity.over(time_to_cover(gap, speed)).y;
-        let Span { near, far } = self.spans[axis ^ 1][0][wall];
-        let (from, to) = (i64::from(near) + self.growth, i64::from(far) - self.growth);
-        ((from - along) * (to - along) < 0).then(|| Mirrored {
-            contact: facing(Wide::new(at.x + forwards(gap), along)),
-            origin: facing(Wide::new(at.x + 2 * forwards(gap), at.y)),
-            velocity: facing(Wide::new(-velocity.x, velocity.y)),
-        })
+        let Span { near, far } = spans[axis ^ 1][0];
+        let is_past = |end: i64| (end - at.y) * speed < velocity.y * gap;
+        (is_past(i64::from(near) + self.growth) != is_past(i64::from(far) - self.growth)).then(
+            || Mirrored {
+                origin: facing(Wide::new(at.x + 2 * forwards(gap), at.y)),
+                velocity: facing(Wide::new(-velocity.x, velocity.y)),
+                gap,
+                speed,
+            },
+        )
     }
 }

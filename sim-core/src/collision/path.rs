@@ -104,6 +104,20 @@ impl Path {
         if (min.x > high.x) | (min.y > high.y) | (max.x < low.x) | (max.y < low.y) {
             return None;
         }
+        let past = (
+            min - velocity.max(Wide::ZERO),
+            velocity.min(Wide::ZERO) - max,
+        );
+        if (past.0.x.max(past.1.x) > 0) & (past.0.y.max(past.1.y) > 0) {
+            // The whole path lies diagonally off one corner, which hides the rest of the box.
+            let side = |min: i64, max| select_unpredictable(min > 0, min, max);
+            let corner = Wide::new(side(min.x, max.x), side(min.y, max.y));
+            return if velocity.dot(corner) > 0 {
+                self.meets_corner(corner, radius)
+            } else {
+                None
+            };
+        }
         let face = |near: i64, far: i64, speed: i64, sides: [i64; 2], drift: i64| {
             let gap = select_unpredictable(speed > 0, near - radius, far + radius);
             let across = drift * gap.abs();

@@ -12,6 +12,9 @@ use crate::{Circle, Event, EventKind, Flight, Input, Seat, Storage, Vec2};
 /// Bullets that are scanned in one go: a bit each.
 const BATCH: usize = u64::BITS as usize;
 
+/// With no more bullets than this in either seat, one word holds the bits of both.
+const FEW: usize = BATCH / 2;
+
 impl<S: Storage> World<S> {
     /// Runs one tick: turn, fire, move the ships, move the bullets, judge.
     ///
@@ -25,9 +28,9 @@ impl<S: Storage> World<S> {
         let starts = [self.move_ship(Seat::Zero), self.move_ship(Seat::One)];
         self.state.tick = self.state.tick.wrapping_add(1);
         match few {
-            Some(found) => highest_first(found.into(), |bit| {
-                let seat = Seat::BOTH[usize::from(bit < LANES)];
-                self.attend(seat, bit % LANES, starts[seat.other()], &mut sink);
+            Some(found) => highest_first(found, |bit| {
+                let seat = Seat::BOTH[usize::from(bit < FEW)];
+                self.attend(seat, bit % FEW, starts[seat.other()], &mut sink);
             }),
             None => self.move_crowds(starts, &mut sink),
         }
@@ -126,21 +129,27 @@ impl<S: Storage> World<S> {
         core::mem::replace(&mut self.state.ships[seat].at, end.in_range())
     }
 
-    /// The bullets to visit, as long as each seat's fit in one chunk; seat 0 has the high bits.
-    /// Asked before the ships move, so that the processor has the answer when it must branch on it.
+    /// The bullets to visit, as long as they are few; seat 0 has the high bits. It is asked before
+    /// the ships move, so that the processor has the answer by the time that it must branch on it.
     #[inline(never)]
-    fn scan_few(&self) -> Option<u32> {
+    fn scan_few(&self) -> Option<u64> {
         let scan = |seat: Seat| {
-            let rival = self.state.ships[seat.other()].at;
-            let found = self.cache.radar[seat].scan(
-                self.state.tick,
-                rival,
-                self.bullets.blips(seat, 0..LANES),
-            );
-            found as u32 & ((1 << self.bullets.len[seat]) - 1)
+            let (rival, len) = (self.state.ships[seat.other()].at, self.bullets.len[seat]);
+            let scan = |places| {
+                self.cache.radar[seat].scan(
+                    self.state.tick,
+                    rival,
+                    self.bullets.blips(seat, places),
+                )
+            };
+            (if len <= LANES {
+                scan(0..LANES)
+            } else {
+                scan(0..FEW)
+            }) & ((1 << len) - 1)
         };
         let [zero, one] = self.bullets.len;
-        (zero.max(one) <= LANES).then(|| scan(Seat::Zero) << LANES | scan(Seat::One))
+        (zero.max(one) <= FEW).then(|| scan(Seat::Zero) << FEW | scan(Seat::One))
     }
 
     /// Free flight needs no work, so only the bullets that the radar picks out are visited.
@@ -162,7 +171,7 @@ impl<S: Storage> World<S> {
     }
 
     /// Settles a bullet that the radar picked out, without a full sweep if it can.
-    #[inline(never)]
+    #[inline(always)]
     fn attend(&mut self, seat: Seat, place: usize, rival: Vec2, sink: &mut impl FnMut(Event)) {
         let (tick, before) = (self.state.tick, self.state.tick.wrapping_sub(1));
         let (chart, mut slot) = (&self.rules.chart, self.bullets.slot(seat, place));
@@ -178,26 +187,24 @@ impl<S: Storage> World<S> {
         } else if !self.cache.radar[seat].is_in_reach(offset)
             && let Some(bounce) = chart.mirror(slot.record.face, at, velocity)
         {
-            let (bullet, at) = (slot.record.id(seat), bounce.contact.in_range());
+            let event = |bullet, kind| Event {
+                tick,
+                bullet,
+                at: bounce.contact().in_range(),
+                kind,
+            };
             if slot.record.bounces_left == 0 {
-                sink(Event {
-                    tick,
-                    bullet,
-                    at,
-                    kind: EventKind::Expire,
-                });
+                sink(event(slot.record.id(seat), EventKind::Expire));
                 return self.bullets.remove(seat, place);
             }
             let ahead = chart.forecast_leaving(slot.record.face, bounce.origin, bounce.velocity);
             if ahead.free > 0 {
                 let (origin, velocity) = (bounce.origin.in_range(), bounce.velocity.in_range());
                 slot.set_course(before, origin, velocity, ahead, &self.cache.radar[seat]);
-                return sink(Event {
-                    tick,
-                    bullet,
-                    at,
-                    kind: slot.record.spend_bounce(velocity),
-                });
+                return sink(event(
+                    slot.record.id(seat),
+                    slot.record.spend_bounce(velocity),
+                ));
             }
         }
         self.fly::<true>(seat, place, rival, sink);
