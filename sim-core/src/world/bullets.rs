@@ -248,7 +248,7 @@ impl<S: Storage> Bullets<S> {
 
     /// A seat's records, a chunk at a time.
     #[inline]
-    pub fn rows(&self, seat: Seat) -> impl Iterator<Item = &[Record]> {
+    pub fn rows(&self, seat: Seat) -> impl Iterator<Item = &[Record]> + Clone {
         let len = self.len[seat];
         (0..len.div_ceil(LANES)).map(move |row| {
             &self.chunks.as_ref()[chunk_of(seat, row * LANES)].records

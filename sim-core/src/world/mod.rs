@@ -148,8 +148,14 @@ impl<S: Storage> World<S> {
     /// the order is the same on every machine, but follow a bullet by its `id`.
     #[inline]
     pub fn bullets(&self) -> impl Iterator<Item = Bullet> + Clone {
-        self.bullets_of(Seat::Zero)
-            .chain(self.bullets_of(Seat::One))
+        let tick = self.state.tick;
+        let of = |seat| {
+            self.bullets
+                .rows(seat)
+                .flatten()
+                .map(move |record| record.bullet(seat, tick))
+        };
+        of(Seat::Zero).chain(of(Seat::One))
     }
 
     /// One seat's live bullets.
