@@ -5,6 +5,7 @@ mod checksum;
 mod edit;
 mod radar;
 mod ship;
+mod shortcuts;
 mod step;
 #[cfg(feature = "serde")]
 mod stored;

@@ -1,6 +1,5 @@
 //! One tick of the game.
 
-use super::radar::LANES;
 use super::ship::direction;
 use super::{Steering, World};
 use crate::collision::Forecast;
@@ -8,12 +7,6 @@ use crate::input::axes;
 use crate::math::bits;
 use crate::score::{judge, wound};
 use crate::{Circle, Event, EventKind, Flight, Input, Seat, Storage, Vec2};
-
-/// Bullets that are scanned in one go: a bit each.
-const BATCH: usize = u64::BITS as usize;
-
-/// With no more bullets than this in either seat, one word holds the bits of both.
-const FEW: usize = BATCH / 2;
 
 impl<S: Storage> World<S> {
     /// Runs one tick: turn, fire, move the ships, move the bullets, judge.
@@ -28,10 +21,7 @@ impl<S: Storage> World<S> {
         let starts = [self.move_ship(Seat::Zero), self.move_ship(Seat::One)];
         self.state.tick = self.state.tick.wrapping_add(1);
         match few {
-            Some(found) => highest_first(found, |bit| {
-                let seat = Seat::BOTH[usize::from(bit < FEW)];
-                self.attend(seat, bit % FEW, starts[seat.other()], &mut sink);
-            }),
+            Some(found) => self.move_few(found, starts, &mut sink),
             None => self.move_crowds(starts, &mut sink),
         }
         self.judge();
@@ -98,121 +88,16 @@ impl<S: Storage> World<S> {
         } else {
             direction(axes(aim))
         };
-        if self
-            .add_bullet(seat, self.shot_along(seat, aim), self.rules.bullet_speed())
-            .is_some()
-        {
+        let (shot, speed) = (self.shot_along(seat, aim), self.rules.bullet_speed());
+        if self.add_bullet(seat, shot, speed).is_some() {
             let ship = &mut self.state.ships[seat];
             ship.reload = ship.cooldown.saturating_sub(1);
         }
     }
 
-    /// Moves a ship, and gives where it started.
-    #[inline(always)]
-    fn move_ship(&mut self, seat: Seat) -> Vec2 {
-        let (ship, push) = (&self.state.ships[seat], self.cache.steering[seat].push);
-        let (arena, radius) = (self.rules.arena(), self.rules.ship_radius());
-        let end = if ship.speed <= self.rules.ship_speed() {
-            let walls = self.rules.ship_index.at(ship.at.wide());
-            arena.slide_among(walls, ship.at.wide(), push.wide(), bits(radius))
-        } else {
-            arena
-                .slide(
-                    Circle {
-                        at: ship.at,
-                        radius,
-                    },
-                    push,
-                )
-                .wide()
-        };
-        core::mem::replace(&mut self.state.ships[seat].at, end.in_range())
-    }
-
-    /// The bullets to visit, as long as they are few; seat 0 has the high bits. It is asked before
-    /// the ships move, so that the processor has the answer by the time that it must branch on it.
+    /// The rule for one bullet's tick. `rival` is where the other ship started it.
     #[inline(never)]
-    fn scan_few(&self) -> Option<u64> {
-        let scan = |seat: Seat| {
-            let (rival, len) = (self.state.ships[seat.other()].at, self.bullets.len[seat]);
-            let scan = |places| {
-                self.cache.radar[seat].scan(
-                    self.state.tick,
-                    rival,
-                    self.bullets.blips(seat, places),
-                )
-            };
-            (if len <= LANES {
-                scan(0..LANES)
-            } else {
-                scan(0..FEW)
-            }) & ((1 << len) - 1)
-        };
-        let [zero, one] = self.bullets.len;
-        (zero.max(one) <= FEW).then(|| scan(Seat::Zero) << FEW | scan(Seat::One))
-    }
-
-    /// Free flight needs no work, so only the bullets that the radar picks out are visited.
-    #[inline(never)]
-    fn move_crowds(&mut self, starts: [Vec2; 2], sink: &mut impl FnMut(Event)) {
-        for seat in Seat::BOTH {
-            let (rival, mut end) = (starts[seat.other()], self.bullets.len[seat]);
-            while end > 0 {
-                let first = (end - 1) / BATCH * BATCH;
-                let blips = self.bullets.blips(seat, first..end);
-                let found =
-                    self.cache.radar[seat].scan(self.state.tick.wrapping_sub(1), rival, blips);
-                highest_first(found & u64::MAX >> (BATCH - (end - first)), |bit| {
-                    self.attend(seat, first + bit, rival, sink);
-                });
-                end = first;
-            }
-        }
-    }
-
-    /// Settles a bullet that the radar picked out, without a full sweep if it can.
-    #[inline(always)]
-    fn attend(&mut self, seat: Seat, place: usize, rival: Vec2, sink: &mut impl FnMut(Event)) {
-        let (tick, before) = (self.state.tick, self.state.tick.wrapping_sub(1));
-        let (chart, mut slot) = (&self.rules.chart, self.bullets.slot(seat, place));
-        let (at, velocity) = (slot.record.at(before).wide(), slot.record.velocity.wide());
-        let offset = at - rival.wide();
-        if !slot.wakes_after(before) {
-            let closing = velocity - (self.state.ships[seat.other()].at.wide() - rival.wide());
-            let halfway = offset + closing.map(|part| part >> 1);
-            let radii = bits(self.rules.ship_radius()) + bits(self.rules.bullet_radius());
-            if halfway.dot(halfway) > (radii + (closing.taxicab() >> 1) + 2).pow(2) {
-                return;
-            }
-        } else if !self.cache.radar[seat].is_in_reach(offset)
-            && let Some(bounce) = chart.mirror(slot.record.face, at, velocity)
-        {
-            let event = |bullet, kind| Event {
-                tick,
-                bullet,
-                at: bounce.contact().in_range(),
-                kind,
-            };
-            if slot.record.bounces_left == 0 {
-                sink(event(slot.record.id(seat), EventKind::Expire));
-                return self.bullets.remove(seat, place);
-            }
-            let ahead = chart.forecast_leaving(slot.record.face, bounce.origin, bounce.velocity);
-            if ahead.free > 0 {
-                let (origin, velocity) = (bounce.origin.in_range(), bounce.velocity.in_range());
-                slot.set_course(before, origin, velocity, ahead, &self.cache.radar[seat]);
-                return sink(event(
-                    slot.record.id(seat),
-                    slot.record.spend_bounce(velocity),
-                ));
-            }
-        }
-        self.fly::<true>(seat, place, rival, sink);
-    }
-
-    /// The rule for one bullet's tick.
-    #[inline(never)]
-    fn fly<const FAST: bool>(
+    pub(super) fn fly<const FAST: bool>(
         &mut self,
         seat: Seat,
         place: usize,
@@ -283,13 +168,5 @@ impl<S: Storage> World<S> {
         if self.state.outcome.is_none() {
             self.state.outcome = judge(self.health(), self.state.tick, self.rules.time_limit());
         }
-    }
-}
-
-#[inline(always)]
-fn highest_first(mut set: u64, mut visit: impl FnMut(usize)) {
-    while let Some(bit) = set.checked_ilog2() {
-        set ^= 1 << bit;
-        visit(bit as usize);
     }
 }
