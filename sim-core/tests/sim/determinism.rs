@@ -112,8 +112,8 @@ proptest! {
     #[test]
     fn shuffling_the_walls_changes_nothing(rules in rules(), script in script(), keys in any::<[u8; 64]>()) {
         let mut spec = rules.spec().clone();
-        for place in 0..spec.arena.walls.len() {
-            spec.arena.walls.swap(place, usize::from(keys[place]) % (place + 1));
+        for (place, key) in (0..spec.arena.walls.len()).zip(keys) {
+            spec.arena.walls.swap(place, usize::from(key) % (place + 1));
         }
         let (mut world, mut twin) = (HeapWorld::sized_for(&rules), HeapWorld::sized_for(&Rules::new(spec).unwrap()));
         for phase in script {

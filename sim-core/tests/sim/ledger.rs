@@ -194,3 +194,9 @@ fn an_untimed_claim_takes_our_tick_and_the_first_knockout_is_final() {
         })
     );
 }
+
+#[test]
+fn a_classic_world_and_its_ledger_fit_in_40_kb() {
+    let bytes = size_of::<carom_sim::World>() + size_of::<Ledger>();
+    assert!(bytes < 40_000, "{bytes}");
+}
