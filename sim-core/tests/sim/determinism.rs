@@ -3,14 +3,14 @@
 use std::cell::Cell;
 
 use carom_sim::{
-    BulletId, Chunk, Event, EventKind, HeapWorld, Input, Micro, Outcome, Rules, Seat, World,
-    check_determinism,
+    BulletId, Chunk, Event, EventKind, Fx, HeapWorld, Input, Micro, Outcome, Rules, Seat, Shot,
+    World, check_determinism,
 };
 use proptest::prelude::*;
 use serde_json::Value;
 
 use crate::generate::{config, rules, script};
-use crate::{IDLE, run, shoot, world};
+use crate::{IDLE, point, run, shoot, world};
 
 fn through_bincode(world: &HeapWorld) -> HeapWorld {
     let bytes = bincode::serde::encode_to_vec(world, bincode::config::standard()).unwrap();
@@ -266,4 +266,29 @@ fn a_world_too_small_for_its_rules_is_refused() {
         Chunk::needed(129)
     );
     assert!(serde_json::from_value::<World>(serde_json::to_value(&roomy).unwrap()).is_err());
+}
+
+#[test]
+fn the_shortcuts_miss_no_hit_in_the_largest_arena_at_any_range() {
+    let start = world("arena = { size = [1000, 1000], walls = [] }\nbullet.max_live = 2048");
+    let (mut fast, rival) = (start.clone(), start.ship(Seat::One).at);
+    for shot in 0..600 {
+        let (sin, cos) = f64::from(shot).sin_cos();
+        let velocity = point(0.05 * cos, 0.05 * sin);
+        let at = rival - velocity * Fx::from_num(shot);
+        fast.launch(
+            Seat::Zero,
+            Shot {
+                at,
+                velocity,
+                damage: 0,
+                bounces: 0,
+            },
+        )
+        .unwrap();
+    }
+    let (mut plain, mut events) = (fast.clone(), Vec::new());
+    (0..600).for_each(|_| plain.step_plain([IDLE; 2], |event| events.push(event)));
+    assert_eq!(plain.live_bullets(), 0);
+    assert!(run(&mut fast, [IDLE; 2], 600) == events);
 }
