@@ -22,10 +22,10 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 
 /// Creates or replaces a file. After a failure or a crash, the path holds what it held before.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (mut file, draft, target) = open_draft(path)?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
-    drop(file);
-    written
+    let (file, draft, target) = open_draft(path)?;
+    // The file is closed before it is renamed, which Windows requires.
+    let fill = |mut file: File| file.write_all(bytes).and_then(|()| file.sync_all());
+    fill(file)
         .and_then(|()| fs::rename(&draft, target))
         .inspect_err(|_| _ = fs::remove_file(&draft))
 }

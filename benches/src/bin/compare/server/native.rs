@@ -23,6 +23,7 @@ enum Line {
 
 pub struct NativePlayer<'a> {
     line: Line,
+    left: bool,
     room: Room,
     script: &'a Script,
     seat: Option<Seat>,
@@ -69,6 +70,7 @@ impl<'a> NativePlayer<'a> {
         let room = Room::code(game as u64);
         Self {
             line,
+            left: false,
             room,
             script,
             seat,
@@ -80,6 +82,7 @@ impl<'a> NativePlayer<'a> {
     }
 
     pub fn leave(&mut self) {
+        self.left = true;
         if let Line::Server(connection) = &mut self.line {
             connection.close();
         }
@@ -165,7 +168,7 @@ impl Player for NativePlayer<'_> {
                 ToClient::Seat(seating) => self.seat = Some(seating.seat),
                 ToClient::Refused(refusal) => bail!(refusal),
                 // So a run fails if the referee disagrees with a single report.
-                ToClient::End(verdict) if !connection.is_closing() => {
+                ToClient::End(verdict) if !self.left => {
                     bail!("a match ended early: {verdict:?}")
                 }
                 _ => {}
