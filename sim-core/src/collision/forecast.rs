@@ -152,6 +152,7 @@ impl Chart {
     }
 
     /// What lies ahead of a clear circle.
+    #[inline(always)]
     pub fn forecast(&self, at: Wide, velocity: Wide) -> Forecast {
         self.forecast_leaving(Face::UNKNOWN, at, velocity)
     }
@@ -172,6 +173,7 @@ impl Chart {
         let (a, b) = entries(EDGE);
         let (mut first, mut second) = (a.min(b), a.max(b));
         if self.crowded {
+            core::hint::cold_path();
             let ticks = (first / TICK).clamp(0, HORIZON) + 2;
             walls = self
                 .index

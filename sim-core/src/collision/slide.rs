@@ -49,6 +49,7 @@ impl Arena {
         end
     }
 
+    #[cold]
     fn slide_by_corner(&self, at: Wide, push: Wide, radius: i64) -> Wide {
         self.around(
             Circle {

@@ -24,6 +24,7 @@ impl<S: Storage> World<S> {
             let walls = self.rules.ship_index.at(ship.at.wide());
             arena.slide_among(walls, ship.at.wide(), push.wide(), bits(radius))
         } else {
+            core::hint::cold_path();
             let at = ship.at;
             arena.slide(Circle { at, radius }, push).wide()
         };
@@ -32,25 +33,29 @@ impl<S: Storage> World<S> {
 
     /// The bullets to visit, as long as they are few; seat 0 has the high bits. It is asked before
     /// the ships move, so that the processor has the answer by the time that it must branch on it.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn scan_few(&self) -> Option<u64> {
-        let scan = |seat: Seat| {
-            let (rival, len) = (self.state.ships[seat.other()].at, self.bullets.len[seat]);
-            let scan = |places| {
-                self.cache.radar[seat].scan(
-                    self.state.tick,
-                    rival,
-                    self.bullets.blips(seat, places),
-                )
-            };
-            (if len <= LANES {
-                scan(0..LANES)
-            } else {
-                scan(0..FEW)
-            }) & ((1 << len) - 1)
-        };
         let [zero, one] = self.bullets.len;
-        (zero.max(one) <= FEW).then(|| scan(Seat::Zero) << FEW | scan(Seat::One))
+        match zero.max(one) {
+            ..=LANES => Some(self.scan_both(LANES)),
+            ..=FEW => Some(self.scan_both(FEW)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn scan_both(&self, places: usize) -> u64 {
+        let mut found = 0;
+        for seat in Seat::BOTH {
+            let (rival, blips) = (
+                self.state.ships[seat.other()].at,
+                self.bullets.blips(seat, 0..places),
+            );
+            let live = (1 << self.bullets.len[seat]) - 1;
+            found =
+                found << FEW | self.cache.radar[seat].scan(self.state.tick, rival, blips) & live;
+        }
+        found
     }
 
     #[inline(always)]

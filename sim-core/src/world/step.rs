@@ -96,6 +96,7 @@ impl<S: Storage> World<S> {
     }
 
     /// The rule for one bullet's tick. `rival` is where the other ship started it.
+    #[cold]
     #[inline(never)]
     pub(super) fn fly<const FAST: bool>(
         &mut self,
