@@ -126,5 +126,7 @@ impl Dice {
 
 /// Runs the guide's Rust. It is here because a published crate cannot include a file from outside.
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/netcode.md")]
 struct EmbeddingGuide;
