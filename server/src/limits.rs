@@ -62,6 +62,8 @@ pub(crate) const MESSAGE_BYTES: usize = 4096;
 
 /// How often waits are checked, and repeats sent.
 pub(crate) const SWEEP: Duration = Duration::from_millis(20);
+/// How often the pause clocks are run, and ended matches forgotten.
+pub(crate) const MATCH_SWEEP: Duration = Duration::from_millis(200);
 /// For a new connection to make its request, and for a refused one to hear why.
 pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);
 /// Silence that ends a refused connection sooner. A replaced one has usually been dead that long.

@@ -49,6 +49,7 @@ pub(crate) struct Lobby {
     /// Each match has a ticket for each seat, and one that its spectators share.
     tickets: HashMap<[u8; 16], (MatchId, Option<Seat>)>,
     random: ChaCha20Rng,
+    next_match_sweep: Duration,
 }
 
 impl Lobby {
@@ -65,6 +66,7 @@ impl Lobby {
             rooms,
             tickets,
             random,
+            next_match_sweep: Duration::ZERO,
         }
     }
 

@@ -1,5 +1,5 @@
-//! Everything that happens because time has passed. One pass over all guests and matches, fifty
-//! times a second, costs less than keeping a timer for each.
+//! Everything that happens because time has passed. One pass over all guests, fifty times a
+//! second, costs less than keeping a timer for each.
 
 use std::time::Duration;
 
@@ -9,7 +9,9 @@ use super::Lobby;
 use crate::{
     door::Door,
     guests::{GuestId, Offer, Role},
-    limits::{LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE},
+    limits::{
+        LOBBY_WAIT, MATCH_SWEEP, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE,
+    },
     matches::FEED_BUDGET,
 };
 
@@ -23,6 +25,13 @@ impl Lobby {
                 Some(_) => self.sweep_guest(now, id, &mut budget),
             }
         }
+        if now >= self.next_match_sweep {
+            self.next_match_sweep = now + MATCH_SWEEP;
+            self.sweep_matches(now);
+        }
+    }
+
+    fn sweep_matches(&mut self, now: Duration) {
         let kept = self.matches.len() - self.metrics.matches_running as usize;
         let mut excess = kept.saturating_sub(self.config.limits.matches);
         for game in 0..self.matches.capacity() {

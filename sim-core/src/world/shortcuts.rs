@@ -37,8 +37,8 @@ impl<S: Storage> World<S> {
     pub(super) fn scan_few(&self) -> Option<u64> {
         let [zero, one] = self.bullets.len;
         match zero.max(one) {
-            ..=LANES => Some(self.scan_both(LANES)),
-            ..=FEW => Some(self.scan_both(FEW)),
+            most if most <= LANES => Some(self.scan_both(LANES)),
+            most if most <= FEW => Some(self.scan_both(FEW)),
             _ => None,
         }
     }

@@ -17,8 +17,9 @@ use socket2::Type;
 
 use super::bind::{bind, unmapped};
 
-/// The most datagrams read before the core may answer, and the most sent in one call.
-const BATCH: usize = 32;
+/// The most datagrams read before the core may answer, and the most sent in one call. Each
+/// switch between the kernel's work and ours finds the caches cold, so a backlog is taken in bulk.
+const BATCH: usize = 256;
 /// Longer datagrams are dropped unread. The core has smaller limits for each protocol.
 const MAX_RECEIVED: usize = 4096;
 /// What is asked of the kernel for each direction. It may grant less.
