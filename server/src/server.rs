@@ -199,8 +199,10 @@ impl Server {
         let lobby = &mut self.lobby;
         let id = loop {
             match lobby.guests.next_awake() {
-                Some(id) if lobby.deadline(id) <= now => break id,
-                Some(_) => {}
+                Some(id) => match lobby.deadline(id) {
+                    deadline if deadline <= now => break id,
+                    deadline => lobby.guests.rest(id, deadline),
+                },
                 None if self.relay.has_datagram() => {
                     lobby.metrics.packets_sent += 1;
                     return self.relay.poll_transmit();
