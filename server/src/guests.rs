@@ -98,9 +98,6 @@ impl Guest {
 pub(crate) struct Guests {
     pub all: Slab<Guest>,
     awake: VecDeque<GuestId>,
-    /// By id, the time until which the sweep may pass a guest by. Kept apart from the guests, so
-    /// that passing by a player in mid-match does not fetch it into the cache.
-    resting: Vec<Duration>,
 }
 
 impl Guests {
@@ -122,21 +119,6 @@ impl Guests {
                 return Some(id);
             }
         }
-    }
-
-    /// Notes that a guest has nothing to send until `deadline`. Only players have no other timers.
-    #[inline]
-    pub fn rest(&mut self, id: GuestId, deadline: Duration) {
-        if id >= self.resting.len() {
-            self.resting.resize(id + 1, Duration::ZERO);
-        }
-        let playing = matches!(self.all[id].role, Role::Playing(..));
-        self.resting[id] = if playing { deadline } else { Duration::ZERO };
-    }
-
-    #[inline]
-    pub fn is_resting(&self, now: Duration, id: GuestId) -> bool {
-        self.resting.get(id).is_some_and(|&until| now < until)
     }
 
     pub fn send(&mut self, id: GuestId, message: &ToClient) {

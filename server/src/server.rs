@@ -199,10 +199,8 @@ impl Server {
         let lobby = &mut self.lobby;
         let id = loop {
             match lobby.guests.next_awake() {
-                Some(id) => match lobby.deadline(id) {
-                    deadline if deadline <= now => break id,
-                    deadline => lobby.guests.rest(id, deadline),
-                },
+                Some(id) if lobby.deadline(id) <= now => break id,
+                Some(_) => {}
                 None if self.relay.has_datagram() => {
                     lobby.metrics.packets_sent += 1;
                     return self.relay.poll_transmit();

@@ -19,9 +19,6 @@ impl Lobby {
     pub fn sweep(&mut self, now: Duration, door: &mut Door) {
         let mut budget = FEED_BUDGET;
         for id in 0..self.guests.all.capacity() {
-            if self.guests.is_resting(now, id) {
-                continue;
-            }
             match self.guests.all.get(id).map(|guest| guest.role) {
                 None => {}
                 Some(Role::Closed) => door.see_out(&self.guests.all.remove(id)),
