@@ -161,7 +161,8 @@ fn on_every_link_honest_players_never_foul_and_never_see_different_results() {
             lab.run(outage.end - outage.start + seconds(1));
         }
         reasons.push(verdict(&mut lab, &players).reason);
-        assert_eq!(lab.server.metrics().fouls, 0);
+        let metrics = lab.server.metrics();
+        assert_eq!((metrics.fouls, metrics.rate_limited), (0, 0));
         assert!(
             players
                 .into_iter()
