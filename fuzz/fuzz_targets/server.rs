@@ -85,7 +85,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             11 => scene
                 .server
-                .handle_datagram(scene.now, caller.address, tape.bytes()),
+                .handle_datagrams(scene.now, [(caller.address, tape.bytes())].into_iter()),
             12 => scene.now += tape.pause(),
             13 => match tape.byte() % 8 {
                 0 => caller.line.redial(tape.array()),

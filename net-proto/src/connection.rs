@@ -10,6 +10,7 @@ use crate::{
     codec::take,
     link::{Link, Reply},
     meter::Meter,
+    prefetch::{Way, prefetch},
 };
 
 // A payload is these flags, a section for each in this order, then the frame of inputs, if any.
@@ -140,6 +141,17 @@ impl Connection {
     /// Makes the next few packets say goodbye, and the last.
     pub fn close(&mut self) {
         self.farewells.get_or_insert(FAREWELLS);
+    }
+
+    /// Starts fetching what the next packet needs into the cache, for a caller with many connections.
+    #[inline]
+    pub fn prefetch(&self, way: Way) {
+        self.link.prefetch(way);
+        prefetch(&self.outbox);
+        prefetch(&self.inbox);
+        prefetch(&self.meter);
+        prefetch(&self.last_sent);
+        prefetch(&self.ack);
     }
 
     /// Opens a datagram and takes what is for this layer.

@@ -28,6 +28,7 @@ mod message;
 mod meter;
 pub mod netem;
 mod peer;
+mod prefetch;
 mod replay;
 mod runs;
 mod session;

@@ -11,6 +11,7 @@ pub use crate::{
     link::{Dialer, Hello, Link, LinkId, Listener, Reply, secret},
     message::{LogPart, Seating, ToClient, ToServer},
     peer::{MAX_LEAD, Pace},
+    prefetch::{Way, prefetch},
     stream::Stream,
     witness::{Report, Witness},
 };

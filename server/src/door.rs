@@ -116,7 +116,7 @@ impl Door {
         );
         guest.over_limit =
             all >= self.limits.connections || own >= self.limits.connections_per_address;
-        self.accepted.insert(hello, guests.all.insert(guest));
+        self.accepted.insert(hello, guests.insert(guest));
         Some(welcome)
     }
 

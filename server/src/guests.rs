@@ -8,7 +8,7 @@ use std::{
 
 use carom_net::{
     Name, Refusal, Room,
-    wire::{Connection, Hello, Reply, ToClient},
+    wire::{Connection, Hello, Reply, ToClient, Way, prefetch},
 };
 use carom_sim::Seat;
 use slab::Slab;
@@ -51,8 +51,7 @@ pub(crate) struct Guest {
     pub address: Address,
     pub role: Role,
     pub packets: Bucket,
-    /// Whether it is in the queue of those that may have a packet to send.
-    awake: bool,
+
     /// When it took its role.
     pub since: Duration,
     /// None for the public queue.
@@ -79,7 +78,7 @@ impl Guest {
             address,
             role: Role::New,
             packets: Bucket::default(),
-            awake: false,
+
             since: now,
             room: None,
             name: None,
@@ -89,36 +88,82 @@ impl Guest {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self, way: Way) {
+        self.connection.prefetch(way);
+        prefetch(&self.address);
+        prefetch(&self.packets);
+    }
+
     pub fn assume(&mut self, now: Duration, role: Role) {
         (self.role, self.since) = (role, now);
     }
+}
+
+/// When a guest next needs looking at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Alarm {
+    /// It is in the queue of those that may have a packet to send.
+    Awake,
+    /// The sweep may pass it by until then.
+    At(Duration),
 }
 
 #[derive(Default)]
 pub(crate) struct Guests {
     pub all: Slab<Guest>,
     awake: VecDeque<GuestId>,
+    /// By id. Kept apart from the guests, so that reading one fetches no guest into the cache.
+    alarms: Vec<Alarm>,
 }
 
 impl Guests {
+    pub fn insert(&mut self, guest: Guest) -> GuestId {
+        let id = self.all.insert(guest);
+        self.alarms
+            .resize(self.all.capacity(), Alarm::At(Duration::ZERO));
+        id
+    }
+
     /// Notes that a guest may have a packet to send.
     #[inline]
     pub fn wake(&mut self, id: GuestId) {
-        if !std::mem::replace(&mut self.all[id].awake, true) {
+        if std::mem::replace(&mut self.alarms[id], Alarm::Awake) != Alarm::Awake {
             self.awake.push_back(id);
         }
     }
 
-    /// Takes the next guest that may have a packet to send.
+    /// Takes the next guest that may have a packet to send, and starts fetching the one after it.
     #[inline]
     pub fn next_awake(&mut self) -> Option<GuestId> {
         loop {
             let id = self.awake.pop_front()?;
-            if let Some(guest) = self.all.get_mut(id) {
-                guest.awake = false;
+            self.alarms[id] = Alarm::At(Duration::ZERO);
+            if let Some(next) = self.awake.front().and_then(|&next| self.all.get(next)) {
+                next.prefetch(Way::Out);
+            }
+            if self.all.contains(id) {
                 return Some(id);
             }
         }
+    }
+
+    /// Lets the sweep pass a guest by, unless something wakes it first.
+    #[inline]
+    pub fn rest(&mut self, id: GuestId, until: Duration) {
+        if let Alarm::At(at) = &mut self.alarms[id] {
+            *at = until;
+        }
+    }
+
+    #[inline]
+    pub fn is_awake(&self, id: GuestId) -> bool {
+        matches!(self.alarms[id], Alarm::Awake)
+    }
+
+    #[inline]
+    pub fn is_resting(&self, now: Duration, id: GuestId) -> bool {
+        matches!(self.alarms[id], Alarm::At(until) if now < until)
     }
 
     pub fn send(&mut self, id: GuestId, message: &ToClient) {

@@ -10,6 +10,7 @@ mod guests;
 mod json;
 mod limits;
 mod lobby;
+mod lookahead;
 mod matches;
 mod metrics;
 mod server;

@@ -60,10 +60,11 @@ pub(crate) const QUEUED_REPLIES: usize = 4096;
 /// The longest message from a client, and the most bytes buffered for one.
 pub(crate) const MESSAGE_BYTES: usize = 4096;
 
-/// How often waits are checked, and repeats sent.
+/// How often repeats are sent, and spectators fed.
 pub(crate) const SWEEP: Duration = Duration::from_millis(20);
-/// How often the pause clocks are run, and ended matches forgotten.
-pub(crate) const MATCH_SWEEP: Duration = Duration::from_millis(200);
+/// Sweeps from one look at a match, or at a guest that is due no packet, to the next. So the waits
+/// below may run over by about a quarter of a second.
+pub(crate) const SLOW_SWEEPS: u32 = 10;
 /// For a new connection to make its request, and for a refused one to hear why.
 pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);
 /// Silence that ends a refused connection sooner. A replaced one has usually been dead that long.

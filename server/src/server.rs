@@ -17,6 +17,7 @@ use crate::{
     json::Relay,
     limits::{PACKETS, SWEEP},
     lobby::Lobby,
+    lookahead::Lookahead,
 };
 
 /// How a [`Server`] runs.
@@ -45,6 +46,7 @@ pub struct Server {
     now: Duration,
     next_sweep: Duration,
     scratch: Scratch,
+    lookahead: Lookahead,
     /// The reply that `poll_transmit` is lending out.
     reply: Option<Reply>,
 }
@@ -64,6 +66,7 @@ impl Server {
             now: Duration::ZERO,
             next_sweep: Duration::ZERO,
             scratch: Scratch::default(),
+            lookahead: Lookahead::default(),
             reply: None,
         }
     }
@@ -102,6 +105,22 @@ impl Server {
         }
     }
 
+    /// Takes datagrams that arrived together. The result is that of
+    /// [`handle_datagram`](Self::handle_datagram) on each, but a busy server gets there sooner.
+    pub fn handle_datagrams<'a>(
+        &mut self,
+        now: Duration,
+        batch: impl Iterator<Item = (Address, &'a [u8])> + Clone,
+    ) {
+        self.lookahead
+            .scan(&self.lobby, batch.clone().map(|(_, datagram)| datagram));
+        self.lookahead.prefetch(&self.lobby, 0);
+        for (index, (from, datagram)) in batch.enumerate() {
+            self.lookahead.prefetch(&self.lobby, index + 1);
+            self.handle_datagram(now, from, datagram);
+        }
+    }
+
     /// None if the packet is not authentic.
     fn handle_packet(
         &mut self,
@@ -112,6 +131,10 @@ impl Server {
     ) -> Option<()> {
         let lobby = &mut self.lobby;
         let guest = lobby.guests.all.get_mut(id)?;
+        if let Role::Playing(game, _) = guest.role {
+            // It arrives while the packet is being opened.
+            lobby.matches[game].prefetch();
+        }
         let packet = guest.connection.receive(now, datagram, &mut self.scratch)?;
         // Counted only once it is authentic, so that forgeries cannot use up a player's share.
         if !guest.packets.take(now, PACKETS) {
@@ -141,7 +164,7 @@ impl Server {
         } else if moved {
             self.follow(now, id, from, response, datagram.len());
         }
-        self.lobby.guests.wake(id);
+        self.lobby.schedule(now, id);
         Some(())
     }
 
@@ -200,7 +223,7 @@ impl Server {
         let id = loop {
             match lobby.guests.next_awake() {
                 Some(id) if lobby.deadline(id) <= now => break id,
-                Some(_) => {}
+                Some(id) => lobby.schedule(now, id),
                 None if self.relay.has_datagram() => {
                     lobby.metrics.packets_sent += 1;
                     return self.relay.poll_transmit();
@@ -212,8 +235,7 @@ impl Server {
                 }
             }
         };
-        // It goes to the back of the queue in case it has more, so a transfer holds up nobody.
-        lobby.guests.wake(id);
+
         lobby.metrics.packets_sent += 1;
         let guest = &mut lobby.guests[id];
         let datagram = guest.connection.transmit(now, &mut self.scratch, |out| {
@@ -221,7 +243,10 @@ impl Server {
                 lobby.matches[game].write_frame(seat, out);
             }
         });
-        Some((guest.address, datagram))
+        let to = guest.address;
+        // If it has more, it goes to the back of the queue, so that a transfer holds up nobody.
+        lobby.schedule(now, id);
+        Some((to, datagram))
     }
 
     /// The next match that has ended, if [`Config::keep_replays`] is set.
@@ -248,7 +273,7 @@ impl Server {
                 .get_mut(game)
                 .filter(|game| game.ending.is_none())
             {
-                let ending = running.stopped(now, None);
+                let ending = running.stopped(now, None, &mut self.lobby.desk);
                 self.lobby.end(game, ending);
             }
         }

@@ -3,10 +3,11 @@
 //! `snow` has one too. But it expands the AES key again for every message, and keeps its ciphers
 //! behind pointers, each a cache miss for a busy server. Those are most of a small packet's cost.
 
-use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit, aead::inout::InOutBuf};
 use snow::HandshakeState;
 
 use super::TAG_LEN;
+use crate::prefetch::{Way, prefetch};
 
 pub(super) struct Ciphers {
     sealing: Aes256Gcm,
@@ -35,14 +36,22 @@ impl Ciphers {
         })
     }
 
+    #[inline]
+    pub fn prefetch(&self, way: Way) {
+        prefetch(match way {
+            Way::In => &self.opening,
+            Way::Out => &self.sealing,
+        });
+    }
+
     /// Writes the ciphertext and its tag, and gives their length. Never use a counter twice.
     #[inline]
     pub fn seal(&self, counter: u64, plain: &[u8], out: &mut [u8]) -> usize {
         let (body, rest) = out.split_at_mut(plain.len());
-        body.copy_from_slice(plain);
+        let body = InOutBuf::new(plain, body).expect("of one length");
         let tag = self
             .sealing
-            .encrypt_inout_detached(&nonce(counter).into(), &[], body.into());
+            .encrypt_inout_detached(&nonce(counter).into(), &[], body);
         rest[..TAG_LEN].copy_from_slice(&tag.expect("far below AES-GCM's size limit"));
         plain.len() + TAG_LEN
     }
@@ -52,9 +61,9 @@ impl Ciphers {
     pub fn open<'a>(&self, counter: u64, sealed: &[u8], out: &'a mut [u8]) -> Option<&'a [u8]> {
         let (body, tag) = sealed.split_last_chunk::<TAG_LEN>()?;
         let out = out.get_mut(..body.len())?;
-        out.copy_from_slice(body);
+        let body = InOutBuf::new(body, out).ok()?;
         self.opening
-            .decrypt_inout_detached(&nonce(counter).into(), &[], out.into(), tag.into())
+            .decrypt_inout_detached(&nonce(counter).into(), &[], body, tag.into())
             .ok()?;
         Some(out)
     }

@@ -13,6 +13,7 @@ use snow::HandshakeState;
 use crate::{
     MAX_DATAGRAM, PROTOCOL_VERSION,
     codec::{narrow, take, widen},
+    prefetch::{Way, prefetch},
 };
 
 const VERSIONS: [u8; 2] = [PROTOCOL_VERSION, carom_sim::SIM_VERSION];
@@ -88,6 +89,12 @@ impl Link {
             expected: 0,
             seen: 0,
         })
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, way: Way) {
+        prefetch(&self.seen);
+        self.ciphers.prefetch(way);
     }
 
     /// Seals at most [`MAX_PAYLOAD`] bytes.

@@ -22,7 +22,7 @@ use crate::{
     Config, Evidence, Metrics,
     guests::{GuestId, Guests, Role},
     limits::REJOINS,
-    matches::{Ending, Match, MatchId},
+    matches::{Desk, Ending, Match, MatchId},
 };
 
 /// A match that has ended.
@@ -39,6 +39,7 @@ pub(crate) struct Lobby {
     pub config: Config,
     pub guests: Guests,
     pub matches: Slab<Match>,
+    pub desk: Desk,
     pub metrics: Metrics,
     pub records: VecDeque<Record>,
     pub draining: bool,
@@ -49,13 +50,15 @@ pub(crate) struct Lobby {
     /// Each match has a ticket for each seat, and one that its spectators share.
     tickets: HashMap<[u8; 16], (MatchId, Option<Seat>)>,
     random: ChaCha20Rng,
-    next_match_sweep: Duration,
+    /// Counts sweeps, to tell which matches' turn it is.
+    sweeps: usize,
 }
 
 impl Lobby {
     pub fn new(config: Config, random: ChaCha20Rng) -> Self {
         let (guests, matches, metrics, records, waiting, rooms, tickets) = Default::default();
         Self {
+            desk: Desk::new(&config.rules),
             config,
             guests,
             matches,
@@ -66,7 +69,7 @@ impl Lobby {
             rooms,
             tickets,
             random,
-            next_match_sweep: Duration::ZERO,
+            sweeps: 0,
         }
     }
 
@@ -146,7 +149,7 @@ impl Lobby {
             Role::Waiting => _ = self.waiting.remove(&self.guests[id].room),
             Role::Offered(offer) => self.enter(now, offer.rival),
             Role::Playing(game, seat) => {
-                match self.matches[game].vacate(now, seat, for_good, &self.guests) {
+                match self.matches[game].vacate(now, seat, for_good, &self.guests, &mut self.desk) {
                     Some(ending) => self.end(game, ending),
                     None => self.matches[game].tell(
                         seat.other(),
@@ -181,7 +184,7 @@ impl Lobby {
         let current = &mut self.matches[game];
         if current.ending.is_some() {
             current.deliver_result(&mut self.guests);
-        } else if let Some(ending) = current.judge(now, &mut self.guests) {
+        } else if let Some(ending) = current.judge(now, &mut self.guests, &mut self.desk) {
             self.end(game, ending);
         }
     }

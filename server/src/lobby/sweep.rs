@@ -1,5 +1,5 @@
-//! Everything that happens because time has passed. One pass over all guests, fifty times a
-//! second, costs less than keeping a timer for each.
+//! Everything that happens because time has passed. One pass over all guests' alarms, fifty times a
+//! second, costs less than keeping them sorted.
 
 use std::time::Duration;
 
@@ -10,7 +10,8 @@ use crate::{
     door::Door,
     guests::{GuestId, Offer, Role},
     limits::{
-        LOBBY_WAIT, MATCH_SWEEP, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE,
+        LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE, SLOW_SWEEPS,
+        SWEEP,
     },
     matches::FEED_BUDGET,
 };
@@ -19,27 +20,30 @@ impl Lobby {
     pub fn sweep(&mut self, now: Duration, door: &mut Door) {
         let mut budget = FEED_BUDGET;
         for id in 0..self.guests.all.capacity() {
+            if self.guests.is_resting(now, id) {
+                continue;
+            }
             match self.guests.all.get(id).map(|guest| guest.role) {
                 None => {}
                 Some(Role::Closed) => door.see_out(&self.guests.all.remove(id)),
                 Some(_) => self.sweep_guest(now, id, &mut budget),
             }
         }
-        if now >= self.next_match_sweep {
-            self.next_match_sweep = now + MATCH_SWEEP;
-            self.sweep_matches(now);
-        }
+        self.sweep_matches(now);
     }
 
+    /// Takes the matches in turns, since all at once would hold up play for a millisecond or more.
     fn sweep_matches(&mut self, now: Duration) {
         let kept = self.matches.len() - self.metrics.matches_running as usize;
         let mut excess = kept.saturating_sub(self.config.limits.matches);
-        for game in 0..self.matches.capacity() {
+        let turns = SLOW_SWEEPS as usize;
+        self.sweeps = (self.sweeps + 1) % turns;
+        for game in (self.sweeps..self.matches.capacity()).step_by(turns) {
             let Some(current) = self.matches.get_mut(game) else {
                 continue;
             };
             let Some(ending) = &current.ending else {
-                if let Some(ending) = current.check(now, &mut self.guests) {
+                if let Some(ending) = current.check(now, &mut self.guests, &mut self.desk) {
                     self.end(game, ending);
                 }
                 continue;
@@ -91,16 +95,26 @@ impl Lobby {
             Role::Looking => {
                 if let Some(&game) = guest.room.as_ref().and_then(|room| self.rooms.get(room)) {
                     self.matches[game].admit(now, game, id, &mut self.guests);
-                    self.matches[game].feed(now, id, budget, &mut self.guests);
+                    self.matches[game].feed(now, id, budget, &mut self.guests, &mut self.desk);
                 }
             }
             Role::Watching { of: game, .. } => {
-                self.matches[game].feed(now, id, budget, &mut self.guests)
+                self.matches[game].feed(now, id, budget, &mut self.guests, &mut self.desk)
             }
             _ => {}
         }
-        if self.deadline(id) <= now {
-            self.guests.wake(id);
+        self.schedule(now, id);
+    }
+
+    /// Queues a guest if it is due a packet. Otherwise the sweep will find it when it is.
+    #[inline]
+    pub fn schedule(&mut self, now: Duration, id: GuestId) {
+        match (self.deadline(id), self.guests[id].role) {
+            (deadline, _) if deadline <= now => self.guests.wake(id),
+            // Every sweep has work for these.
+            (_, Role::Looking | Role::Watching { .. } | Role::Closed) => self.guests.rest(id, now),
+            (Duration::MAX, _) => self.guests.rest(id, now + SWEEP * SLOW_SWEEPS),
+            (deadline, _) => self.guests.rest(id, deadline),
         }
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use carom_net::{MAX_TICKS, Reason, Verdict, wire::ToClient};
 use carom_sim::Seat;
 
-use super::{Evidence, Match, pause::Expired};
+use super::{Desk, Evidence, Match, pause::Expired};
 use crate::{guests::Guests, limits::LAST_REPORTS_WAIT};
 
 /// Silence after which a seat counts as gone, when its rival leaves.
@@ -22,18 +22,20 @@ pub(crate) struct Ending {
 impl Match {
     /// Brings the referee up to the log. It runs in stretches, when its word is needed: with many
     /// matches, fetching a world into the cache costs several times as much as stepping it.
-    pub(super) fn catch_up(&mut self, now: Duration) {
-        self.referee.run(&self.log);
+    pub(super) fn catch_up(&mut self, now: Duration, desk: &mut Desk) {
+        self.referee.run(&self.log, desk);
         self.refereed = now;
     }
 
     /// Judges and forwards the reports that are ready, and gives the ending if they bring one.
     #[inline]
-    pub fn judge(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
+    pub fn judge(&mut self, now: Duration, guests: &mut Guests, desk: &mut Desk) -> Option<Ending> {
         if !self.referee.has_reports() && !self.referee.witness.is_decided() {
             return None;
         }
-        self.catch_up(now);
+        if self.referee.is_behind_reports() {
+            self.catch_up(now, desk);
+        }
         for seat in Seat::BOTH {
             while let Some(report) = self.referee.judge(seat) {
                 self.tell(seat.other(), &ToClient::Report(report), guests);
@@ -47,22 +49,22 @@ impl Match {
             });
         }
         if !self.referee.witness.is_decided() {
-            return (self.referee.world.tick() == MAX_TICKS).then(|| self.stopped(now, None));
+            return (self.referee.world.tick() == MAX_TICKS).then(|| self.stopped(now, None, desk));
         }
         let waited = now >= *self.decided_at.get_or_insert(now) + LAST_REPORTS_WAIT;
         let heard = Seat::BOTH
             .into_iter()
             .all(|seat| self.chairs[seat].done || self.referee.has_heard_all(seat));
-        (waited || heard).then(|| self.stopped(now, None))
+        (waited || heard).then(|| self.stopped(now, None, desk))
     }
 
     /// Runs the pause clock, and gives the ending if it or anything else has brought one.
-    pub fn check(&mut self, now: Duration, guests: &mut Guests) -> Option<Ending> {
+    pub fn check(&mut self, now: Duration, guests: &mut Guests, desk: &mut Desk) -> Option<Ending> {
         if now >= self.refereed + REFEREE_LAG {
-            self.catch_up(now);
+            self.catch_up(now, desk);
         }
         if self.referee.witness.is_decided() {
-            return self.judge(now, guests);
+            return self.judge(now, guests, desk);
         }
         for seat in Seat::BOTH {
             let chair = &mut self.chairs[seat];
@@ -80,8 +82,8 @@ impl Match {
             .pause
             .check(now, self.log.each_ref().map(Vec::len), silence)?
         {
-            Expired::Seat(seat) => Some(self.stopped(now, Some(seat))),
-            Expired::Both => Some(self.stopped(now, None)),
+            Expired::Seat(seat) => Some(self.stopped(now, Some(seat), desk)),
+            Expired::Both => Some(self.stopped(now, None, desk)),
         }
     }
 
@@ -99,19 +101,20 @@ impl Match {
         seat: Seat,
         for_good: bool,
         guests: &Guests,
+        desk: &mut Desk,
     ) -> Option<Ending> {
         self.chairs[seat].guest = None;
         self.chairs[seat].done |= for_good;
-        self.catch_up(now);
+        self.catch_up(now, desk);
         let loser = (self.silence(now, seat.other(), guests) < GONE).then_some(seat);
         (for_good && self.ending.is_none() && !self.referee.witness.is_decided())
-            .then(|| self.stopped(now, loser))
+            .then(|| self.stopped(now, loser, desk))
     }
 
     /// The ending if the match stops here, through the absence of a seat or not. An outcome in the
     /// log stands.
-    pub fn stopped(&mut self, now: Duration, absent: Option<Seat>) -> Ending {
-        self.catch_up(now);
+    pub fn stopped(&mut self, now: Duration, absent: Option<Seat>, desk: &mut Desk) -> Ending {
+        self.catch_up(now, desk);
         let mut verdict = self.referee.verdict();
         if let (Some(seat), Reason::Abandoned) = (absent, verdict.reason) {
             (verdict.winner, verdict.reason) = (Some(seat.other()), Reason::Timeout);

@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use carom_net::{
     CHECK_INTERVAL, Name, Replay, Room, Verdict,
-    wire::{LogPart, MAX_LEAD, Pace, Report, Seating, Stream, ToClient, Urgency},
+    wire::{LogPart, MAX_LEAD, Pace, Report, Seating, Stream, ToClient, Urgency, prefetch},
 };
 use carom_sim::{Input, Rules, Seat, TICKS_PER_SECOND};
 pub(crate) use ending::Ending;
 use pause::PauseClock;
+pub(crate) use referee::Desk;
 pub use referee::Evidence;
 use referee::Referee;
 pub(crate) use stands::FEED_BUDGET;
@@ -148,6 +149,20 @@ impl Match {
         let guest = &mut guests[guest];
         (guest.name, guest.room) = (Some(self.names[seat].clone()), self.room.clone());
         guest.assume(now, Role::Playing(id, seat));
+    }
+
+    #[inline]
+    pub fn log(&self, seat: Seat) -> &[Input] {
+        &self.log[seat]
+    }
+
+    /// Starts fetching what every packet touches.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.chairs);
+        prefetch(&self.referee);
+        prefetch(&self.start);
+        prefetch(&self.ending);
     }
 
     /// Logs a seat's new inputs, and has them forwarded at once.

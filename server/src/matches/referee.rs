@@ -35,14 +35,29 @@ struct Testimony {
     claims: u32,
     complete: u32,
     early: VecDeque<Report>,
-    fault: Option<Evidence>,
+    fault: Option<Box<Evidence>>,
+}
+
+/// Where every referee works. Each world holds its own copy of the rules and their tables, so
+/// stepping in one that is always in the cache beats stepping in a thousand that never are.
+pub(crate) struct Desk {
+    world: HeapWorld,
+    events: Vec<Event>,
+}
+
+impl Desk {
+    pub fn new(rules: &Rules) -> Self {
+        Self {
+            world: HeapWorld::sized_for(rules),
+            events: Vec::new(),
+        }
+    }
 }
 
 pub(super) struct Referee {
     /// Boxed so that what every packet touches, in all matches, stays close together.
     pub world: Box<HeapWorld>,
     pub witness: Witness,
-    events: Vec<Event>,
     /// The true reports, from number `settled`, the first that a seat still owes.
     expected: VecDeque<Report>,
     settled: u32,
@@ -58,11 +73,10 @@ fn tick_of(report: Report) -> u32 {
 
 impl Referee {
     pub fn new(rules: &Rules) -> Self {
-        let (events, expected, seats) = Default::default();
+        let (expected, seats) = Default::default();
         Self {
             world: Box::new(HeapWorld::sized_for(rules)),
             witness: Witness::new(rules),
-            events,
             expected,
             settled: 0,
             seats,
@@ -70,19 +84,20 @@ impl Referee {
     }
 
     /// Runs the ticks that have both inputs, up to the deciding one.
-    #[inline]
-    pub fn run(&mut self, log: &[Vec<Input>; 2]) {
+    pub fn run(&mut self, log: &[Vec<Input>; 2], Desk { world, events }: &mut Desk) {
         let known = log[0].len().min(log[1].len()).min(MAX_TICKS as usize);
-        while !self.witness.is_decided() && (self.world.tick() as usize) < known {
-            let inputs = log
-                .each_ref()
-                .map(|inputs| inputs[self.world.tick() as usize]);
-            self.events.clear();
-            self.world.step(inputs, |event| self.events.push(event));
-            self.witness.observe(&self.world, &self.events, |report| {
-                self.expected.push_back(report)
-            });
+        if self.witness.is_decided() || self.world.tick() as usize == known {
+            return;
         }
+        world.restore(&self.world);
+        while !self.witness.is_decided() && (world.tick() as usize) < known {
+            let inputs = log.each_ref().map(|inputs| inputs[world.tick() as usize]);
+            events.clear();
+            world.step(inputs, |event| events.push(event));
+            self.witness
+                .observe(world, events, |report| self.expected.push_back(report));
+        }
+        self.world.restore(world);
     }
 
     /// Takes a report, to be judged once the log reaches it.
@@ -93,11 +108,13 @@ impl Referee {
                 kind: FoulKind::InventedClaim,
                 tick: self.world.tick(),
             };
-            testimony.fault.get_or_insert(Evidence {
-                seat,
-                foul,
-                reported,
-                expected: None,
+            testimony.fault.get_or_insert_with(|| {
+                Box::new(Evidence {
+                    seat,
+                    foul,
+                    reported,
+                    expected: None,
+                })
             });
         } else {
             testimony.early.push_back(reported);
@@ -110,6 +127,14 @@ impl Referee {
         self.seats
             .iter()
             .any(|testimony| !testimony.early.is_empty())
+    }
+
+    /// Whether a report waits for a tick that has not been run.
+    pub fn is_behind_reports(&self) -> bool {
+        let known = self.settled as usize + self.expected.len();
+        self.seats
+            .iter()
+            .any(|testimony| testimony.accepted as usize + testimony.early.len() > known)
     }
 
     /// Judges a seat's next report if it can, and gives it, true or not, for the rival to see.
@@ -136,12 +161,12 @@ impl Referee {
                 kind,
                 tick: tick_of(expected),
             };
-            testimony.fault = Some(Evidence {
+            testimony.fault = Some(Box::new(Evidence {
                 seat,
                 foul,
                 reported,
                 expected: Some(expected),
-            });
+            }));
             return Some(reported);
         }
         testimony.accepted += 1;
@@ -183,7 +208,7 @@ impl Referee {
     pub fn ruling(&self) -> Option<(Verdict, Option<Evidence>)> {
         let (seat, evidence) = Seat::BOTH
             .into_iter()
-            .find_map(|seat| Some((seat, self.seats[seat].fault?)))?;
+            .find_map(|seat| Some((seat, **self.seats[seat].fault.as_ref()?)))?;
         let (own, other) = (&self.seats[seat], &self.seats[seat.other()]);
         if other.fault.is_some() {
             return Some((

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use carom_net::wire::{LogPart, ToClient};
 
-use super::{Match, MatchId};
+use super::{Desk, Match, MatchId};
 use crate::guests::{GuestId, Guests, Role};
 
 /// Ticks of catching up that all spectators together may be sent in one sweep, so that a crowd
@@ -25,12 +25,19 @@ impl Match {
 
     /// Sends a spectator more of the log, and the result after the last of it. Then it waits for
     /// the room's next match.
-    pub fn feed(&mut self, now: Duration, guest: GuestId, budget: &mut u32, guests: &mut Guests) {
+    pub fn feed(
+        &mut self,
+        now: Duration,
+        guest: GuestId,
+        budget: &mut u32,
+        guests: &mut Guests,
+        desk: &mut Desk,
+    ) {
         let Role::Watching { of, mut sent } = guests[guest].role else {
             return;
         };
         self.watched = Some(now);
-        self.catch_up(now);
+        self.catch_up(now, desk);
         let ticks = self.referee.world.tick();
         let least = if self.ending.is_some() { 1 } else { BATCH };
         while ticks - sent >= least && guests[guest].connection.backlog() < MAX_BACKLOG {

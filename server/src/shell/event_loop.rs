@@ -91,12 +91,12 @@ pub struct EventLoop {
 impl EventLoop {
     pub fn new(
         server: Server,
-        mut udp: Udp,
+        udp: Udp,
         replays: Option<ReplayWriter>,
         drain_time: Duration,
     ) -> io::Result<(Self, Mailbox)> {
         let poll = Poll::new()?;
-        udp.register(poll.registry(), Token(0))?;
+
         let waker = Arc::new(Waker::new(poll.registry(), Token(1))?);
         let (sender, mail) = mpsc::channel(MAILBOX);
         let event_loop = Self {
@@ -118,9 +118,11 @@ impl EventLoop {
         let mut events = Events::with_capacity(2);
         loop {
             let now = epoch.elapsed();
-            let more_datagrams = self
-                .udp
-                .receive(|from, bytes| self.server.handle_datagram(now, from, bytes));
+            let more_datagrams = self.udp.receive();
+            // While a socket is watched, the kernel reports on every datagram through it.
+            self.udp
+                .watch(self.poll.registry(), (!more_datagrams).then_some(Token(0)))?;
+            self.server.handle_datagrams(now, self.udp.received());
             let more_mail = self.read_mail(now);
             self.server.handle_timeout(now);
             self.transmit(now);

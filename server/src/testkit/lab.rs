@@ -193,15 +193,19 @@ impl Lab {
         let next = next.fold(self.server.poll_timeout(), Duration::min);
         // Time always moves, so a run is bounded whatever its endpoints ask for.
         self.now = next.min(end).max(self.now + Duration::from_micros(10));
+        let mut arrived = Vec::new();
         for host in &mut self.hosts {
             if host.wakes_at() <= self.now {
                 host.run(self.now);
             }
             while let Some(datagram) = host.up.receive(self.now) {
-                self.server
-                    .handle_datagram(self.now, host.address, &datagram);
+                arrived.push((host.address, datagram));
             }
         }
+        let batch = arrived
+            .iter()
+            .map(|(from, datagram)| (*from, &datagram[..]));
+        self.server.handle_datagrams(self.now, batch);
         self.server.handle_timeout(self.now);
         while let Some((to, datagram)) = self.server.poll_transmit(self.now) {
             if let Some(host) = self.hosts.iter_mut().find(|host| host.address == to) {

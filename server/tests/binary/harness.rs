@@ -105,10 +105,10 @@ impl Server {
     }
 
     #[cfg(unix)]
-    pub fn terminate(&self) {
+    pub fn signal(&self, name: &str) {
         assert!(
             Command::new("sh")
-                .args(["-c", &format!("kill {}", self.child.id())])
+                .args(["-c", &format!("kill -s {name} {}", self.child.id())])
                 .status()
                 .unwrap()
                 .success()

@@ -22,7 +22,7 @@ fn otherwise_its_callers_earn_one_hint_in_the_log() {
         caller.send(MATCH).unwrap();
     }
     eventually(|| (server.metric("carom_packets_invalid_total") == 3).then_some(()));
-    server.terminate();
+    server.signal("TERM");
     assert_eq!(server.exit().1.matches("--allow-json").count(), 1);
     assert!(caller.recv(&mut [0; 200]).is_err());
 }

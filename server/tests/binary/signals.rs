@@ -11,7 +11,7 @@ fn udp_pair(server: &Server) -> [Player; 2] {
 }
 
 fn start_draining(server: &Server) {
-    server.terminate();
+    server.signal("TERM");
     eventually(|| {
         get(server.address("metrics"), "/healthz", "")
             .starts_with("HTTP/1.1 503")
@@ -42,7 +42,7 @@ fn a_second_signal_abandons_matches_and_keeps_their_replays() {
     let server = Server::start(&folder, &["--replays", "kept", "--metrics", LOOPBACK]);
     let mut players = udp_pair(&server);
     start_draining(&server);
-    server.terminate();
+    server.signal("TERM");
     assert_eq!(finish(&mut players).reason, Reason::Abandoned);
     assert!(server.exit().0.success());
     assert_eq!(fs::read_dir(folder.path().join("kept")).unwrap().count(), 1);
@@ -53,7 +53,7 @@ fn matches_that_outlast_the_deadline_are_abandoned() {
     let folder = folder();
     let server = Server::start(&folder, &["--drain", "1"]);
     let mut players = udp_pair(&server);
-    server.terminate();
+    server.signal("TERM");
     assert_eq!(finish(&mut players).reason, Reason::Abandoned);
     assert!(server.exit().0.success());
 }
@@ -64,7 +64,7 @@ fn those_in_the_lobby_are_told_that_the_server_is_stopping() {
     let server = Server::start(&folder, &["--http", LOOPBACK]);
     let mut waiting = Player::new(Link::websocket(server.address("http")));
     waiting.until(Status::Waiting);
-    server.terminate();
+    server.signal("TERM");
     waiting.until(SHUTTING_DOWN);
     assert!(server.exit().0.success());
 }

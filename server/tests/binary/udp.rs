@@ -55,6 +55,32 @@ fn garbage_and_oversized_datagrams_get_no_answer_and_do_no_harm() {
     assert_eq!(dropped[0] + dropped[1], 2);
 }
 
+/// An idle server that had stopped watching its socket would look only once a second.
+#[test]
+#[cfg(unix)]
+fn a_backlog_is_served_whole_and_then_each_datagram_wakes_the_server() {
+    let folder = folder();
+    let server = Server::start(&folder, &[]);
+    let socket = udp_socket(server.address("udp"));
+    let mut dialer = carom_net::wire::Dialer::new([1; 32]);
+    let hello = dialer.poll_transmit(Default::default()).unwrap();
+    let cookie = || socket.recv(&mut [0; 2048]).is_ok();
+
+    server.signal("STOP");
+    (0..100).for_each(|_| _ = socket.send(hello).unwrap());
+    server.signal("CONT");
+    let mut answered = 0;
+    eventually(|| {
+        if cookie() {
+            answered += 1;
+            if answered >= 100 {
+                socket.send(hello).unwrap();
+            }
+        }
+        (answered == 200).then_some(())
+    });
+}
+
 #[test]
 fn a_busy_port_is_named_in_one_line() {
     let folder = folder();

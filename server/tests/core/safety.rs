@@ -50,7 +50,8 @@ fn garbage_and_oversized_datagrams_change_nothing_in_client_or_server() {
         let (now, from) = (lab.now(), lab.host(players[0]).address);
         for datagram in garbage(&mut lab).iter().filter(|_| disturbed) {
             lab[players[0]].handle_datagram(now, datagram);
-            lab.server.handle_datagram(now, stranger(0), datagram);
+            lab.server
+                .handle_datagrams(now, [(stranger(0), &datagram[..])].into_iter());
             // The answer to a hello would use up the pipe's luck, and so change the match.
             if datagram.first() != Some(&0x80) {
                 lab.server.handle_datagram(now, from, datagram);
@@ -246,6 +247,7 @@ fn a_pinned_key_admits_only_its_server() {
         clients.map(|client| lab[client].status()),
         [Status::Waiting, Status::Failed(Failure::WrongKey)]
     );
+    assert_eq!(lab[clients[0]].server_key(), Some(lab.server.public_key()));
 }
 
 #[test]

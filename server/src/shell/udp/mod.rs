@@ -1,32 +1,27 @@
 //! The UDP socket, read and written in batches.
 
+mod receive;
 #[cfg_attr(target_os = "linux", path = "send_linux.rs")]
 mod send;
 
 use std::{
-    array,
-    io::{self, ErrorKind, IoSliceMut},
+    io,
     net::{IpAddr, SocketAddr},
     ops::Range,
 };
 
 use carom_server::Address;
 use mio::{Interest, Registry, Token, net::UdpSocket};
-use quinn_udp::{BATCH_SIZE, RecvMeta, UdpSocketState};
+use quinn_udp::UdpSocketState;
 use socket2::Type;
 
+use self::receive::Batch;
 use super::bind::{bind, unmapped};
 
-/// The most datagrams read before the core may answer, and the most sent in one call. Each
-/// switch between the kernel's work and ours finds the caches cold, so a backlog is taken in bulk.
-const BATCH: usize = 256;
-/// Longer datagrams are dropped unread. The core has smaller limits for each protocol.
-const MAX_RECEIVED: usize = 4096;
+/// The most datagrams read before the core may answer, and the most sent in one call.
+const BATCH: usize = 32;
 /// What is asked of the kernel for each direction. It may grant less.
 const SOCKET_BUFFER: usize = 4 << 20;
-
-/// One byte longer than the limit, so that a datagram cut short shows as too long.
-type Slot = [u8; MAX_RECEIVED + 1];
 
 /// Datagrams that never reached the core, or the network.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,7 +42,8 @@ pub struct Udp {
     socket: UdpSocket,
     state: UdpSocketState,
     address: SocketAddr,
-    slots: Vec<Slot>,
+    is_watched: bool,
+    received: Batch,
     sender: send::Sender,
     outgoing: Vec<Outgoing>,
     outgoing_bytes: Vec<u8>,
@@ -75,7 +71,8 @@ impl Udp {
             socket,
             state,
             address,
-            slots: vec![[0; _]; BATCH_SIZE],
+            is_watched: false,
+            received: Batch::new(),
             outgoing: Vec::with_capacity(BATCH),
             outgoing_bytes: Vec::new(),
             losses: Losses::default(),
@@ -86,31 +83,36 @@ impl Udp {
         self.address
     }
 
-    pub fn register(&mut self, registry: &Registry, token: Token) -> io::Result<()> {
-        registry.register(&mut self.socket, token, Interest::READABLE)
+    /// Has the socket wake `registry`'s poll, or stop doing so.
+    pub fn watch(&mut self, registry: &Registry, token: Option<Token>) -> io::Result<()> {
+        match (
+            std::mem::replace(&mut self.is_watched, token.is_some()),
+            token,
+        ) {
+            (false, Some(token)) => registry.register(&mut self.socket, token, Interest::READABLE),
+            (true, None) => registry.deregister(&mut self.socket),
+            _ => Ok(()),
+        }
     }
 
-    /// Delivers up to a batch of datagrams, and says whether more may be waiting.
-    pub fn receive(&mut self, mut deliver: impl FnMut(Address, &[u8])) -> bool {
+    /// Reads up to a batch of datagrams, and says whether more may be waiting.
+    pub fn receive(&mut self) -> bool {
+        self.received.fill(&mut self.losses, |buffers, metas| {
+            self.socket
+                .try_io(|| self.state.recv((&self.socket).into(), buffers, metas))
+        })
+    }
+
+    /// What the last [`receive`](Self::receive) read.
+    pub fn received(&self) -> impl Iterator<Item = (Address, &[u8])> + Clone {
         let has_many_addresses = self.address.ip().is_unspecified();
-        receive_batch(
-            &mut self.slots,
-            &mut self.losses,
-            |buffers, metas| {
-                self.socket
-                    .try_io(|| self.state.recv((&self.socket).into(), buffers, metas))
-            },
-            |meta, datagram| {
-                let local = meta.dst_ip.filter(|_| has_many_addresses);
-                deliver(
-                    Address::Udp {
-                        remote: unmapped(meta.addr),
-                        local,
-                    },
-                    datagram,
-                );
-            },
-        )
+        self.received.datagrams().map(move |(meta, datagram)| {
+            let (remote, local) = (
+                unmapped(meta.addr),
+                meta.dst_ip.filter(|_| has_many_addresses),
+            );
+            (Address::Udp { remote, local }, datagram)
+        })
     }
 
     /// Queues a datagram until the batch is full or [`flush`](Self::flush) is called.
@@ -148,82 +150,5 @@ impl Udp {
         }
         self.outgoing.clear();
         self.outgoing_bytes.clear();
-    }
-}
-
-fn receive_batch(
-    slots: &mut [Slot],
-    losses: &mut Losses,
-    mut read: impl FnMut(&mut [IoSliceMut<'_>], &mut [RecvMeta]) -> io::Result<usize>,
-    mut deliver: impl FnMut(&RecvMeta, &[u8]),
-) -> bool {
-    let mut slots = slots.iter_mut();
-    let mut buffers: [_; BATCH_SIZE] =
-        array::from_fn(|_| IoSliceMut::new(slots.next().map_or(&mut [], |slot| slot)));
-    let mut metas = [RecvMeta::default(); BATCH_SIZE];
-    let mut taken = 0;
-    while taken < BATCH {
-        match read(&mut buffers, &mut metas) {
-            Ok(count) => {
-                for (meta, buffer) in metas.iter().zip(&buffers).take(count) {
-                    if meta.len <= MAX_RECEIVED {
-                        deliver(meta, &buffer[..meta.len]);
-                    } else {
-                        losses.oversized += 1;
-                    }
-                }
-                // A short batch has emptied the socket, which saves asking again.
-                if count < BATCH_SIZE {
-                    return false;
-                }
-                taken += count;
-            }
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return false,
-            // Windows reports each vanished client, and each oversized datagram, as an error.
-            Err(error) => {
-                tracing::debug!(%error, "cannot receive a datagram");
-                losses.receive_errors += 1;
-                taken += 1;
-            }
-        }
-    }
-    true
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Receives from a socket that yields these errors and full batches of datagrams of one length.
-    fn lengths_served(script: Vec<Result<usize, ErrorKind>>) -> (Vec<usize>, Losses) {
-        let (mut script, mut served, mut losses) =
-            (script.into_iter(), Vec::new(), Losses::default());
-        let mut read = |_: &mut [IoSliceMut<'_>], metas: &mut [RecvMeta]| {
-            let len = script.next().unwrap_or(Err(ErrorKind::WouldBlock))?;
-            metas.iter_mut().for_each(|meta| meta.len = len);
-            Ok(metas.len())
-        };
-        let mut slots = vec![[0; _]; BATCH_SIZE];
-        while receive_batch(&mut slots, &mut losses, &mut read, |_, bytes| {
-            served.push(bytes.len())
-        }) {}
-        served.dedup();
-        (served, losses)
-    }
-
-    #[test]
-    fn resets_between_datagrams_cost_none_of_them() {
-        let reset = Err(ErrorKind::ConnectionReset);
-        let (served, losses) = lengths_served(vec![reset, Ok(10), reset, Ok(20)]);
-        assert_eq!((served, losses.receive_errors), (vec![10, 20], 2));
-    }
-
-    #[test]
-    fn a_datagram_that_was_cut_short_is_dropped() {
-        let (served, losses) = lengths_served(vec![Ok(MAX_RECEIVED + 1), Ok(MAX_RECEIVED)]);
-        assert_eq!(
-            (served, losses.oversized),
-            (vec![MAX_RECEIVED], BATCH_SIZE as u64)
-        );
     }
 }
