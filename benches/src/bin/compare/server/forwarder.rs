@@ -17,6 +17,7 @@ use std::{
 
 use anyhow::Result;
 use nix::{
+    errno::Errno,
     libc::{self, iovec, mmsghdr, sockaddr_in},
     sys::socket::{setsockopt, sockopt},
 };
@@ -27,10 +28,21 @@ use super::network::SOCKET_BUFFER;
 const BATCH: usize = 32;
 const SLOT: usize = 2048;
 
+/// As the server does. It spares the kernel choosing an id for every packet.
+fn forbid_fragments(socket: &UdpSocket) -> io::Result<()> {
+    let (level, name) = (libc::IPPROTO_IP, libc::IP_MTU_DISCOVER);
+    let value = libc::IP_PMTUDISC_PROBE;
+    let (pointer, len) = (ptr::from_ref(&value).cast(), size_of_val(&value) as _);
+    // SAFETY: the option is an `int`, which the kernel only reads.
+    Errno::result(unsafe { libc::setsockopt(socket.as_raw_fd(), level, name, pointer, len) })?;
+    Ok(())
+}
+
 pub fn run() -> Result<Infallible> {
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
     setsockopt(&socket, sockopt::RcvBuf, &SOCKET_BUFFER)?;
     setsockopt(&socket, sockopt::SndBuf, &SOCKET_BUFFER)?;
+    forbid_fragments(&socket)?;
     println!("listening on udp {}", socket.local_addr()?);
 
     let mut slots = vec![[0u8; SLOT]; BATCH];

@@ -50,7 +50,7 @@ pub struct Options {
     #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..=4000))]
     matches: u32,
     /// Half-second turns for each server under each load
-    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=150))]
+    #[arg(long, default_value_t = 15, value_parser = value_parser!(u32).range(1..=150))]
     turns: u32,
     /// Matches that come and go while memory is watched
     #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u32).range(10..=1_000_000))]
