@@ -96,9 +96,11 @@ impl Shell {
         let mut link = None;
         if let Some(address) = args.http_address() {
             let proxies = Proxies::new(&args.proxy);
-            let gate = Gate::new(limits.connections, limits.connections_per_address);
+            let [most, most_per_address] =
+                [limits.connections, limits.connections_per_address].map(tcp_limit);
+            let gate = Gate::new(most, most_per_address);
             // Each connection may hold a socket and a file of the page.
-            rlimit::increase_nofile_limit(2 * limits.connections as u64 + SPARE_FILES).ok();
+            rlimit::increase_nofile_limit(2 * most as u64 + SPARE_FILES).ok();
             let door = Door {
                 mailbox: mailbox.clone(),
                 gate: gate.clone(),
@@ -147,6 +149,12 @@ impl Shell {
     pub fn run(self) -> Result<()> {
         self.event_loop.run().context("cannot wait for datagrams")
     }
+}
+
+/// TCP connections for a limit on players. Those past it load the page, rejoin a seat, or hear from
+/// the core that it is full, none of which a closed socket could do.
+fn tcp_limit(connections: usize) -> usize {
+    2 * connections + 6
 }
 
 fn cannot_listen(what: &str, address: SocketAddr) -> String {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use carom_net::{MAX_DATAGRAM, Reason, Status};
+use carom_net::{MAX_DATAGRAM, Reason, Refusal, Request, Session, Status};
 use tungstenite::{Error, Message};
 
 use crate::harness::*;
@@ -70,17 +70,35 @@ fn a_message_that_is_no_datagram_closes_the_socket() {
 }
 
 #[test]
+fn a_full_server_says_so_over_a_websocket_and_still_takes_a_rejoin() {
+    for limit in ["--max-connections", "--max-connections-per-address"] {
+        let folder = folder();
+        let server = Server::start(&folder, &["--http", LOOPBACK, limit, "2"]);
+        let link = || Link::websocket(server.address("http"));
+        let seated = pair([link(), link()]);
+        Player::new(link()).until(Status::Failed(Refusal::Full.into()));
+
+        let request = Request::Rejoin(seated[0].client.ticket().unwrap());
+        let mut back = Player::configured(link(), |config| config.request = request);
+        eventually(|| (back.frame(), back.client.view().map(drop)).1);
+    }
+}
+
+/// What a limit of one connection allows.
+const SOCKETS: usize = 8;
+
+#[test]
 fn one_address_has_a_limit_that_its_own_headers_cannot_lift() {
     let folder = folder();
     let server = Server::start(
         &folder,
-        &["--http", LOOPBACK, "--max-connections-per-address", "2"],
+        &["--http", LOOPBACK, "--max-connections-per-address", "1"],
     );
-    let open = |claimed| websocket(server.address("http"), Some(claimed));
-    let held = [open("203.0.113.1").unwrap(), open("203.0.113.2").unwrap()];
-    assert!(open("203.0.113.3").is_none());
+    let open = |host| websocket(server.address("http"), Some(&format!("203.0.113.{host}")));
+    let held = Vec::from_iter((0..SOCKETS).map(|host| open(host).unwrap()));
+    assert!(open(SOCKETS).is_none());
     drop(held);
-    eventually(|| open("203.0.113.3"));
+    eventually(|| open(SOCKETS));
 }
 
 #[test]
@@ -90,14 +108,14 @@ fn behind_a_listed_proxy_each_player_has_a_limit_of_their_own() {
         "--max-connections-per-address",
         "1",
         "--max-connections",
-        "3",
+        "2",
     ];
     let server = Server::start(
         &folder,
         &[&["--http", LOOPBACK, "--proxy", "127.0.0.1"], &limits[..]].concat(),
     );
     let open = |hops| websocket(server.address("http"), Some(hops));
-    let _first = open("203.0.113.1").unwrap();
+    let _first = ["203.0.113.1"; SOCKETS].map(|hops| open(hops).unwrap());
     assert!(open("203.0.113.9, 203.0.113.1").is_none());
     let _others = ["203.0.113.2", "203.0.113.3"].map(|hops| eventually(|| open(hops)));
     assert!(open("203.0.113.4").is_none());
