@@ -1,7 +1,7 @@
 //! The file from which a restarted bot takes its seat back.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
     path::Path,
 };
@@ -32,15 +32,7 @@ pub fn load(path: &Path) -> Result<Option<Ticket>> {
 
 /// Whoever can read a ticket can take the seat, so only its owner may.
 pub fn store(path: &Path, ticket: Ticket) -> io::Result<()> {
-    remove(path)?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-        .write(true)
-        .create_new(true)
-        .open(path)?
-        .write_all(format!("{ticket}\n").as_bytes())
+    file::create_private(path)?.write_all(format!("{ticket}\n").as_bytes())
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: xvfb-run tests/window.sh FOLDER_OF_PROGRAMS
 #
-# Goes through the menus into a private room, plays a bot there, and saves the replay.
+# Goes through the menus into a private room, plays a bot there through a crash, and saves the replay.
 set -euo pipefail
 PATH=$(realpath "$1"):$PATH
 rules=$(realpath "$(dirname "$0")/corridor.toml")
@@ -25,6 +25,13 @@ await() {
   fail "\"$1\" never appeared in $2"
 }
 
+launch() {
+  carom-play --window 360x660 --max-fps 30 >game.log 2>&1 &
+  game=$!
+}
+
+focus() { xdotool search --name '^Carom$' windowmove 0 0 windowfocus --sync mousemove 180 100; }
+
 keys() {
   for key; do xdotool key "$key" sleep 0.25; done
 }
@@ -38,10 +45,9 @@ await "listening on udp" server.log
 server=$(sed -n 's/^listening on udp //p' server.log)
 carom bot --server "$server" --room friday --json >bot.json 2>bot.log &
 bot=$!
-carom-play --window 360x660 --max-fps 30 >game.log 2>&1 &
-game=$!
+launch
 await name carom/settings.json
-xdotool search --name '^Carom$' windowmove 0 0 windowfocus --sync mousemove 180 100
+focus
 
 xdotool key Up Up type Tester
 xdotool key Down type "$server"
@@ -53,6 +59,13 @@ await Playing game.log
 keys space
 hold s
 keys space space space
+
+kill -KILL $game
+wait $game 2>/dev/null || mv game.log crashed.log
+launch
+await Playing game.log
+focus
+
 drag 230
 click; click
 drag 430
@@ -74,5 +87,6 @@ await Saved game.log
   fail "the saved replay is not that match"
 jq -e --arg server "$server" '.name == "Tester" and .server == $server' carom/settings.json >/dev/null ||
   fail "the name and the server were not remembered"
+! ls carom/*.seat 2>/dev/null || fail "the ticket outlived its match"
 kill -0 $game || fail "the game has stopped"
 echo "window test: both sides report $result"

@@ -30,6 +30,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
+/// An empty file in place of any that was there, which on Unix only its owner can read.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    // An old file would keep its permissions. If it cannot go, creating the new one says so.
+    fs::remove_file(path).ok();
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}
+
 /// Fails if [`write()`] would, a full disk aside, and leaves the path as it is.
 /// Call it before work whose result would be lost.
 pub fn check_writable(path: &Path) -> io::Result<()> {

@@ -20,7 +20,6 @@ pub trait Transport {
 pub enum Goal {
     Play(Option<Room>),
     Watch(Room),
-    #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
     Rejoin(Ticket, Option<Room>),
 }
 

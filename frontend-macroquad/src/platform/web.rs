@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use carom_net::{Endpoint, Replay, Ticket};
+use carom_net::{Endpoint, Replay, Room, Ticket};
 use macroquad::math::{Rect, vec2};
 
 use crate::address::Address;
@@ -178,9 +178,21 @@ pub fn show_link(link: &str) {
     host::show_url(link.as_ptr(), link.len());
 }
 
-pub fn keep_ticket(ticket: Option<Ticket>) {
-    let text = ticket.map(|ticket| ticket.to_string()).unwrap_or_default();
-    host::store(true, text.as_ptr(), text.len());
+/// A ticket in the tab's own storage, where a reload finds it. The page's address has the rest.
+pub struct KeptSeat;
+
+impl KeptSeat {
+    pub fn new(ticket: Ticket, _: &str, _: Option<&Room>) -> Result<Self> {
+        let text = ticket.to_string();
+        host::store(true, text.as_ptr(), text.len());
+        Ok(Self)
+    }
+
+    pub fn renew(&mut self, _: Duration) {}
+
+    pub fn forget(self) {
+        host::store(true, "".as_ptr(), 0);
+    }
 }
 
 /// The page opens the socket when there is something to send, and again after it closes.

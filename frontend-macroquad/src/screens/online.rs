@@ -14,7 +14,7 @@ use crate::address::Address;
 use crate::app::App;
 use crate::game::{Goal, Online};
 use crate::input::{Controls, Share};
-use crate::platform;
+use crate::platform::{self, IN_BROWSER, KeptSeat};
 use crate::ui::{Hints, Look, Ui};
 
 const SPECTATOR: Hints = Hints {
@@ -31,6 +31,7 @@ pub struct Networked {
     bout: Bout,
     figures: Figures,
     ticket: Option<Ticket>,
+    kept: Option<KeptSeat>,
 }
 
 impl Networked {
@@ -61,6 +62,7 @@ impl Networked {
             bout: Bout::default(),
             figures: Figures::default(),
             ticket: None,
+            kept: None,
         })
     }
 
@@ -83,22 +85,45 @@ impl Networked {
                 self.bout.stage.notice(notice.event);
             }
         }
-        if let Some(client) = self.game.client() {
-            let ticket = client.ticket().filter(|_| !is_over);
-            if std::mem::replace(&mut self.ticket, ticket) != ticket {
-                platform::keep_ticket(ticket);
-            }
-            if let Some(report) = client.take_desync() {
-                let name = format!("desync-{:08x}.json", platform::random() as u32);
-                let message = match platform::save(&name, report.to_json().as_bytes()) {
-                    Ok(place) => format!("The game went out of step. A report is saved as {place}"),
-                    Err(error) => format!("The game went out of step, and {error:#}"),
-                };
-                platform::announce(&message);
-                ui.toast(message);
-            }
+        if let Some(report) = self.game.client().and_then(|client| client.take_desync()) {
+            let name = format!("desync-{:08x}.json", platform::random() as u32);
+            let message = match platform::save(&name, report.to_json().as_bytes()) {
+                Ok(place) => format!("The game went out of step. A report is saved as {place}"),
+                Err(error) => format!("The game went out of step, and {error:#}"),
+            };
+            platform::announce(&message);
+            ui.toast(message);
         }
         status
+    }
+
+    /// Keeps the ticket to a running match where a restart or a reload will find it.
+    fn keep_seat(&mut self, app: &mut App, status: Status) {
+        let issued = self.game.client().and_then(|client| client.ticket());
+        let ticket = match self.game.goal {
+            _ if matches!(status, Status::Ended(_)) => None,
+            Goal::Rejoin(ticket, _) => issued.or(Some(ticket)),
+            // A window that only watched has nothing to lose.
+            Goal::Watch(_) if !IN_BROWSER => None,
+            _ => issued,
+        };
+        if std::mem::replace(&mut self.ticket, ticket) != ticket {
+            self.forget_seat();
+            self.kept = ticket.and_then(|ticket| {
+                KeptSeat::new(ticket, &app.settings.server, self.game.goal.room())
+                    .inspect_err(|error| app.ui.toast(format!("{error:#}")))
+                    .ok()
+            });
+        }
+        if let Some(kept) = &mut self.kept {
+            kept.renew(app.ui.now);
+        }
+    }
+
+    fn forget_seat(&mut self) {
+        if let Some(kept) = self.kept.take() {
+            kept.forget();
+        }
     }
 
     /// What the result's first button says, and whether it stays with this rival.
@@ -121,6 +146,7 @@ impl Networked {
 impl Screen for Networked {
     fn frame(&mut self, app: &mut App) -> Option<Route> {
         let status = self.advance(&mut app.ui);
+        self.keep_seat(app, status);
         match status {
             Status::Failed(Failure::Refused(Refusal::UnknownTicket))
                 if self.game.goal.room().is_some() && self.game.session().view().is_none() =>
@@ -171,7 +197,7 @@ impl Screen for Networked {
 
     fn close(&mut self, now: Duration) {
         self.game.leave(now);
-        platform::keep_ticket(None);
+        self.forget_seat();
         self.address
             .link(None)
             .inspect(|page| platform::show_link(page));

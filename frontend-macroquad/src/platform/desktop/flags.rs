@@ -7,6 +7,7 @@ use carom_net::{Name, Netcode, PublicKey, Replay, Room, file};
 use carom_sim::{Level, Rules};
 use clap::{Parser, ValueEnum};
 
+use super::{data_folder, seat};
 use crate::address::Address;
 use crate::app::{Launch, Options};
 use crate::game::Goal;
@@ -167,9 +168,39 @@ impl Flags {
     }
 }
 
+/// Goes back to a match that a crash cut short, unless the flags ask for something else.
+fn or_rejoin(launch: Launch) -> Launch {
+    let udp = |server: &str| Address::parse(server).ok().map(|address| address.udp);
+    let is_wanted = |(server, goal): &(String, Goal)| match &launch.route {
+        Route::Title => true,
+        Route::Online(Goal::Play(room)) => {
+            room.as_ref() == goal.room()
+                && launch
+                    .server
+                    .as_deref()
+                    .is_none_or(|given| udp(given) == udp(server))
+        }
+        _ => false,
+    };
+    let left = data_folder()
+        .into_iter()
+        .flat_map(|folder| seat::left_behind(&folder));
+    match left.filter(|_| !launch.options.json).find(is_wanted) {
+        Some((server, goal)) => Launch {
+            route: Route::Online(goal),
+            server: Some(server),
+            ..launch
+        },
+        None => launch,
+    }
+}
+
 pub fn launch() -> Launch {
-    Flags::parse().launch().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        std::process::exit(2)
-    })
+    Flags::parse()
+        .launch()
+        .map(or_rejoin)
+        .unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            std::process::exit(2)
+        })
 }

@@ -2,15 +2,16 @@
 
 mod devices;
 mod flags;
+mod seat;
 mod typing;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{fs, io, io::Write};
 
 use anyhow::{Context, Result};
-use carom_net::{Endpoint, Ticket, file, udp};
+use carom_net::{Endpoint, file, udp};
 use macroquad::miniquad::window;
 
 use crate::address::Address;
@@ -19,6 +20,7 @@ use crate::input::Device;
 use crate::settings::Settings;
 pub use devices::{Gamepads, Speaker};
 pub use flags::launch;
+pub use seat::KeptSeat;
 pub use typing::edit;
 
 const SETTINGS_FILE: &str = "settings.json";
@@ -72,9 +74,8 @@ pub fn copy(text: &str) -> bool {
     true
 }
 
-// Only a page has an address bar, and can be reloaded in the middle of a match.
+// Only a page has an address bar.
 pub fn show_link(_: &str) {}
-pub fn keep_ticket(_: Option<Ticket>) {}
 
 pub fn connect(address: &Address) -> Result<Box<dyn Transport>> {
     let socket = udp::Socket::connect(&address.udp);
@@ -125,33 +126,28 @@ pub fn store_settings(settings: &Settings) -> Result<()> {
 
 /// The replays in the data folder with their ages, newest first.
 pub fn saved_replays() -> Vec<(Duration, PathBuf)> {
-    let entries = data_folder()
-        .into_iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten();
-    let mut replays: Vec<_> = entries
-        .filter(|entry| {
-            entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "carom")
-        })
-        .filter_map(|entry| {
-            Some((
-                entry
-                    .metadata()
-                    .ok()?
-                    .modified()
-                    .ok()?
-                    .elapsed()
-                    .unwrap_or_default(),
-                entry.path(),
-            ))
-        })
+    data_folder().map_or(Vec::new(), |folder| files_in(&folder, "carom"))
+}
+
+/// A folder's files of one kind with their ages, newest first.
+fn files_in(folder: &Path, extension: &str) -> Vec<(Duration, PathBuf)> {
+    let with_age = |path: PathBuf| {
+        let modified = path
+            .metadata()
+            .ok()
+            .filter(fs::Metadata::is_file)?
+            .modified()
+            .ok()?;
+        Some((modified.elapsed().unwrap_or_default(), path))
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut files: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|found| found == extension))
+        .filter_map(with_age)
         .collect();
-    replays.sort();
-    replays
+    files.sort();
+    files
 }
 
 // Other replays are dropped on the window, or named by a flag.
