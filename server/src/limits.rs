@@ -62,9 +62,9 @@ pub(crate) const MESSAGE_BYTES: usize = 4096;
 
 /// How often repeats are sent, and spectators fed.
 pub(crate) const SWEEP: Duration = Duration::from_millis(20);
-/// Sweeps from one look at a match, or at a guest that is due no packet, to the next. So the waits
-/// below may run over by about a quarter of a second.
-pub(crate) const SLOW_SWEEPS: u32 = 10;
+/// Each match, and each guest that is due no packet, is looked at in one sweep of this many. So the
+/// waits below may run over by a fifth of a second.
+pub(crate) const TURNS: usize = 10;
 /// For a new connection to make its request, and for a refused one to hear why.
 pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);
 /// Silence that ends a refused connection sooner. A replaced one has usually been dead that long.

@@ -50,8 +50,8 @@ pub(crate) struct Lobby {
     /// Each match has a ticket for each seat, and one that its spectators share.
     tickets: HashMap<[u8; 16], (MatchId, Option<Seat>)>,
     random: ChaCha20Rng,
-    /// Counts sweeps, to tell which matches' turn it is.
-    sweeps: usize,
+    /// Which share of the guests and matches the last sweep looked at.
+    turn: usize,
 }
 
 impl Lobby {
@@ -69,7 +69,7 @@ impl Lobby {
             rooms,
             tickets,
             random,
-            sweeps: 0,
+            turn: 0,
         }
     }
 

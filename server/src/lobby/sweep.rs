@@ -9,22 +9,23 @@ use super::Lobby;
 use crate::{
     door::Door,
     guests::{GuestId, Offer, Role},
-    limits::{
-        LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE, SLOW_SWEEPS,
-        SWEEP,
-    },
+    limits::{LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE, TURNS},
     matches::FEED_BUDGET,
 };
 
 impl Lobby {
     pub fn sweep(&mut self, now: Duration, door: &mut Door) {
         let mut budget = FEED_BUDGET;
+        self.turn = (self.turn + 1) % TURNS;
         for id in 0..self.guests.all.capacity() {
-            if self.guests.is_resting(now, id) {
+            // Packets move an alarm, so only the turns can be trusted to end a wait.
+            if id % TURNS != self.turn && self.guests.is_resting(now, id) {
                 continue;
             }
             match self.guests.all.get(id).map(|guest| guest.role) {
                 None => {}
+                // Its goodbye has yet to go.
+                Some(Role::Closed) if self.guests.is_awake(id) => {}
                 Some(Role::Closed) => door.see_out(&self.guests.all.remove(id)),
                 Some(_) => self.sweep_guest(now, id, &mut budget),
             }
@@ -36,9 +37,7 @@ impl Lobby {
     fn sweep_matches(&mut self, now: Duration) {
         let kept = self.matches.len() - self.metrics.matches_running as usize;
         let mut excess = kept.saturating_sub(self.config.limits.matches);
-        let turns = SLOW_SWEEPS as usize;
-        self.sweeps = (self.sweeps + 1) % turns;
-        for game in (self.sweeps..self.matches.capacity()).step_by(turns) {
+        for game in (self.turn..self.matches.capacity()).step_by(TURNS) {
             let Some(current) = self.matches.get_mut(game) else {
                 continue;
             };
@@ -113,7 +112,7 @@ impl Lobby {
             (deadline, _) if deadline <= now => self.guests.wake(id),
             // Every sweep has work for these.
             (_, Role::Looking | Role::Watching { .. } | Role::Closed) => self.guests.rest(id, now),
-            (Duration::MAX, _) => self.guests.rest(id, now + SWEEP * SLOW_SWEEPS),
+
             (deadline, _) => self.guests.rest(id, deadline),
         }
     }

@@ -41,6 +41,10 @@ impl Match {
                 self.tell(seat.other(), &ToClient::Report(report), guests);
             }
         }
+        if self.referee.has_fault() {
+            // A ruling is dated at the last tick that has both inputs.
+            self.catch_up(now, desk);
+        }
         if let Some((verdict, evidence)) = self.referee.ruling() {
             return Some(Ending {
                 at: now,

@@ -202,6 +202,10 @@ impl Referee {
             && (self.seats[seat].accepted - self.settled) as usize == self.expected.len()
     }
 
+    pub fn has_fault(&self) -> bool {
+        self.seats.iter().any(|testimony| testimony.fault.is_some())
+    }
+
     /// The ruling on a false report. It takes the other seat's word as well as the referee's, so
     /// that a fault in the server never loses an honest player a match.
     #[inline]

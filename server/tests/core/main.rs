@@ -78,6 +78,14 @@ fn pair(lab: &mut Lab, link: Profile) -> [Handle; 2] {
     players
 }
 
+/// A spectator of the room "arena".
+fn watch(lab: &mut Lab, link: Profile) -> Handle {
+    lab.add_bot(
+        ClientConfig::new(Request::Watch("arena".parse().unwrap())),
+        link,
+    )
+}
+
 /// A client whose input is a function of how many it has given.
 fn scripted(
     lab: &mut Lab,

@@ -5,10 +5,17 @@ use std::time::Duration;
 use carom_net::{
     Endpoint, Name, Packed, Verdict,
     netem::Profile,
-    wire::{Heard, Line, Report, Stream, ToClient, ToServer, Witness},
+    wire::{Heard, Line, Report, Stream, ToClient, ToServer, Urgency, Witness},
 };
 use carom_server::testkit::{Handle, Lab};
 use carom_sim::{Bot, HeapWorld, Input, Level, Seat};
+
+/// A point on the way to a match.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Handshake,
+    Request,
+}
 
 pub struct Puppet {
     pub line: Line,
@@ -22,9 +29,12 @@ pub struct Puppet {
     pub pace: fn(Duration) -> usize,
     /// Whether each packet also gives other inputs for the ticks that the server has.
     pub rewrites: bool,
+    /// The last thing that it says before it sends only empty packets, one a frame.
+    pub chatters_after: Option<Step>,
     game: Option<(HeapWorld, Witness)>,
     start: Option<Duration>,
     next_frame: Duration,
+    is_new_frame: bool,
     bot: Bot,
 }
 
@@ -40,22 +50,27 @@ impl Puppet {
             tell: Box::new(|report| vec![report]),
             pace: |elapsed| (elapsed.as_secs_f64() * 60.0) as usize + 3,
             rewrites: false,
+            chatters_after: None,
             game: None,
             start: None,
             next_frame: Duration::ZERO,
+            is_new_frame: false,
             bot: Bot::new(1, Level::Easy),
         };
         lab.add(puppet, Profile::LAN, Self::frame)
     }
 
     fn frame(&mut self, now: Duration) {
+        self.is_new_frame |= now >= self.next_frame;
         self.next_frame = now + Duration::from_millis(10);
         let Some(connection) = self.line.connection() else {
             return;
         };
         while let Some(message) = connection.poll_message().unwrap() {
             match message {
-                ToClient::Offer => connection.send(&ToServer::Ready),
+                ToClient::Offer if self.chatters_after.is_none() => {
+                    connection.send(&ToServer::Ready)
+                }
                 ToClient::Start(rules, _) => {
                     self.game = Some((HeapWorld::sized_for(&rules), Witness::new(&rules)))
                 }
@@ -92,7 +107,7 @@ impl Puppet {
 impl Endpoint for Puppet {
     fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         match self.line.receive(now, datagram) {
-            Some(Heard::Opened(_)) => {
+            Some(Heard::Opened(_)) if self.chatters_after != Some(Step::Handshake) => {
                 let request = ToServer::Play(Name::lossy("Puppet"), "arena".parse().ok());
                 self.line.connection().unwrap().send(&request);
             }
@@ -106,19 +121,23 @@ impl Endpoint for Puppet {
 
     fn poll_transmit(&mut self, now: Duration) -> Option<&[u8]> {
         let (own, incoming) = (&self.log[self.seat], self.log[self.seat.other()].len());
-        self.line
-            .poll_transmit(now, self.stream.urgency(own.len()), |out| {
-                let (logged, frame_start) = (self.stream.acknowledged(), out.len());
-                self.stream.write(own, incoming, out);
-                if self.rewrites {
-                    let mut other = own.clone();
-                    other[..logged]
-                        .iter_mut()
-                        .for_each(|input| *input = Input::unpack(!input.pack()));
-                    out.truncate(frame_start);
-                    Stream::new(logged.saturating_sub(10)).write(&other, incoming, out);
-                }
-            })
+        let urgency = match std::mem::take(&mut self.is_new_frame) && self.chatters_after.is_some()
+        {
+            true => Urgency::Now,
+            false => self.stream.urgency(own.len()),
+        };
+        self.line.poll_transmit(now, urgency, |out| {
+            let (logged, frame_start) = (self.stream.acknowledged(), out.len());
+            self.stream.write(own, incoming, out);
+            if self.rewrites {
+                let mut other = own.clone();
+                other[..logged]
+                    .iter_mut()
+                    .for_each(|input| *input = Input::unpack(!input.pack()));
+                out.truncate(frame_start);
+                Stream::new(logged.saturating_sub(10)).write(&other, incoming, out);
+            }
+        })
     }
 
     fn poll_timeout(&self) -> Duration {

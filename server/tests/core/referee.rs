@@ -1,6 +1,10 @@
 //! Players who lie, rush or stall.
 
-use carom_net::{FoulKind, Reason, Session, Verdict, netem::Profile, wire::Report};
+use carom_net::{
+    FoulKind, Reason, Session, Verdict,
+    netem::{Pipe, Profile},
+    wire::Report,
+};
 use carom_server::testkit::{Handle, Lab};
 use carom_sim::{BulletId, Claim, Seat};
 
@@ -27,6 +31,9 @@ fn ruling(lab: &mut Lab, honest: Handle, puppet: Handle<Puppet>) -> Verdict {
 #[track_caller]
 fn assert_foul(kind: FoulKind, tell: impl FnMut(Report) -> Vec<Report> + 'static) {
     let (mut lab, honest, puppet) = against(|puppet| puppet.tell = Box::new(tell));
+    let spectator = watch(&mut lab, Profile::LAN);
+    // So that the log moves on between the false report and the true one.
+    lab.host(honest).up = Pipe::new(delayed(100), 1);
     let verdict = ruling(&mut lab, honest, puppet);
     assert!(
         matches!(verdict.reason, Reason::Foul(foul) if foul.kind == kind),
@@ -43,7 +50,10 @@ fn assert_foul(kind: FoulKind, tell: impl FnMut(Report) -> Vec<Report> + 'static
     assert_ne!(Some(evidence.reported), evidence.expected);
     assert!(verdict.ticks <= evidence.foul.tick + 60);
     record.replay.verify().unwrap();
-    assert_eq!(Some(record.replay), lab[honest].replay());
+    for client in [honest, spectator] {
+        assert_eq!(lab[client].status(), Status::Ended(verdict));
+        assert_eq!(lab[client].replay().as_ref(), Some(&record.replay));
+    }
 }
 
 #[test]

@@ -5,7 +5,10 @@ use std::net::SocketAddr;
 use carom_net::{Endpoint, Failure, PublicKey, Reason, Refusal, wire::Dialer};
 use carom_server::{Address, Limits, Server};
 
-use crate::{puppet::Puppet, *};
+use crate::{
+    puppet::{Puppet, Step},
+    *,
+};
 
 fn stranger(host: u16) -> Address {
     SocketAddr::from(([127, 200, (host >> 8) as u8, host as u8], 9)).into()
@@ -191,6 +194,32 @@ fn matches_and_spectators_are_limited() {
         clients.map(|client| lab[client].status()),
         [Status::Playing, full, full]
     );
+}
+
+#[test]
+fn talking_does_not_put_off_the_wait_for_a_request() {
+    let mut lab = lab_lasting(10, 1);
+    let puppet = Puppet::add(&mut lab);
+    lab[puppet].chatters_after = Some(Step::Handshake);
+    for (wait, connections) in [(4900, 1), (500, 0)] {
+        lab.run(millis(wait));
+        assert_eq!(lab.server.metrics().connections, connections);
+    }
+    assert!(lab.server.metrics().packets_received > 100);
+}
+
+#[test]
+fn talking_does_not_put_off_the_wait_for_a_paired_player_to_confirm() {
+    let mut lab = lab_lasting(10, 1);
+    let honest = lab.add_bot(play("Honest", Some("arena")), Profile::LAN);
+    settle(&mut lab, honest);
+    let puppet = Puppet::add(&mut lab);
+    lab[puppet].chatters_after = Some(Step::Request);
+    for (wait, connections) in [(2900, 2), (500, 1)] {
+        lab.run(millis(wait));
+        assert_eq!(lab.server.metrics().connections, connections);
+    }
+    assert_eq!(lab[honest].status(), Status::Waiting);
 }
 
 #[test]

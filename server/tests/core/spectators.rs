@@ -2,13 +2,6 @@
 
 use crate::*;
 
-fn watch(lab: &mut Lab, link: Profile) -> Handle {
-    lab.add_bot(
-        ClientConfig::new(Request::Watch("arena".parse().unwrap())),
-        link,
-    )
-}
-
 #[test]
 fn spectators_who_join_at_any_point_end_on_the_players_result() {
     let mut lab = lab_lasting(60, 1);
