@@ -182,7 +182,7 @@ pub fn show_link(link: &str) {
 pub struct KeptSeat;
 
 impl KeptSeat {
-    pub fn new(ticket: Ticket, _: &str, _: Option<&Room>) -> Result<Self> {
+    pub fn new(ticket: Ticket, _: &Settings, _: Option<&Room>) -> Result<Self> {
         let text = ticket.to_string();
         host::store(true, text.as_ptr(), text.len());
         Ok(Self)

@@ -143,6 +143,9 @@ pub fn failed(failure: Failure, goal: &Goal, address: &Address) -> Route {
     Route::Problem {
         title,
         text,
-        retry: Some(goal.afresh()),
+        retry: Some(match failure {
+            Failure::NoServer => goal.clone(),
+            _ => goal.afresh(),
+        }),
     }
 }

@@ -110,7 +110,7 @@ impl Networked {
         if std::mem::replace(&mut self.ticket, ticket) != ticket {
             self.forget_seat();
             self.kept = ticket.and_then(|ticket| {
-                KeptSeat::new(ticket, &app.settings.server, self.game.goal.room())
+                KeptSeat::new(ticket, &app.settings, self.game.goal.room())
                     .inspect_err(|error| app.ui.toast(format!("{error:#}")))
                     .ok()
             });
@@ -196,8 +196,11 @@ impl Screen for Networked {
     }
 
     fn close(&mut self, now: Duration) {
+        // The seat may still be there when the network is back.
+        if self.game.session().status() != Status::Failed(Failure::NoServer) {
+            self.forget_seat();
+        }
         self.game.leave(now);
-        self.forget_seat();
         self.address
             .link(None)
             .inspect(|page| platform::show_link(page));

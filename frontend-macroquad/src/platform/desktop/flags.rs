@@ -7,7 +7,8 @@ use carom_net::{Name, Netcode, PublicKey, Replay, Room, file};
 use carom_sim::{Level, Rules};
 use clap::{Parser, ValueEnum};
 
-use super::{data_folder, seat};
+use super::data_folder;
+use super::seat::{LeftBehind, claim};
 use crate::address::Address;
 use crate::app::{Launch, Options};
 use crate::game::Goal;
@@ -170,24 +171,28 @@ impl Flags {
 
 /// Goes back to a match that a crash cut short, unless the flags ask for something else.
 fn or_rejoin(launch: Launch) -> Launch {
-    let udp = |server: &str| Address::parse(server).ok().map(|address| address.udp);
-    let is_wanted = |(server, goal): &(String, Goal)| match &launch.route {
-        Route::Title => true,
-        Route::Online(Goal::Play(room)) => {
-            room.as_ref() == goal.room()
-                && launch
-                    .server
-                    .as_deref()
-                    .is_none_or(|given| udp(given) == udp(server))
-        }
-        _ => false,
+    let udp = |server: &String| Address::parse(server).ok().map(|address| address.udp);
+    let is_wanted = |seat: &LeftBehind| {
+        let same_room = match &launch.route {
+            Route::Title => true,
+            Route::Online(Goal::Play(room)) => room.as_ref() == seat.goal.room(),
+            _ => false,
+        };
+        same_room
+            && !launch.options.json
+            && launch.name.iter().all(|name| *name == seat.name)
+            && launch
+                .server
+                .iter()
+                .all(|server| udp(server) == udp(&seat.server))
     };
-    let left = data_folder()
-        .into_iter()
-        .flat_map(|folder| seat::left_behind(&folder));
-    match left.filter(|_| !launch.options.json).find(is_wanted) {
-        Some((server, goal)) => Launch {
+    match data_folder()
+        .ok()
+        .and_then(|folder| claim(&folder, is_wanted))
+    {
+        Some(LeftBehind { name, server, goal }) => Launch {
             route: Route::Online(goal),
+            name: Some(name),
             server: Some(server),
             ..launch
         },

@@ -4,7 +4,7 @@
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{data_folder, files_in};
 use crate::game::Goal;
+use crate::settings::Settings;
 
 const EXTENSION: &str = "seat";
-const MAX_BYTES: u64 = 1 << 16;
+const MAX_BYTES: usize = 1 << 16;
 /// How often a file's time is moved up while its match runs.
 const RENEWAL: Duration = Duration::from_secs(10);
 /// Longer than a server waits for a player, and then keeps the result.
@@ -24,9 +25,17 @@ const LIFETIME: Duration = Duration::from_secs(180);
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
+    name: String,
     server: String,
     room: Option<String>,
     ticket: String,
+}
+
+/// A seat that a window left without closing.
+pub struct LeftBehind {
+    pub name: String,
+    pub server: String,
+    pub goal: Goal,
 }
 
 /// A ticket that stays on disk until it is [forgotten](Self::forget).
@@ -37,13 +46,19 @@ pub struct KeptSeat {
 }
 
 impl KeptSeat {
-    pub fn new(ticket: Ticket, server: &str, room: Option<&Room>) -> Result<Self> {
-        Self::in_folder(&data_folder()?, ticket, server, room)
+    pub fn new(ticket: Ticket, settings: &Settings, room: Option<&Room>) -> Result<Self> {
+        Self::in_folder(&data_folder()?, ticket, settings, room)
     }
 
-    fn in_folder(folder: &Path, ticket: Ticket, server: &str, room: Option<&Room>) -> Result<Self> {
+    fn in_folder(
+        folder: &Path,
+        ticket: Ticket,
+        settings: &Settings,
+        room: Option<&Room>,
+    ) -> Result<Self> {
         let contents = Contents {
-            server: server.into(),
+            name: settings.name.clone(),
+            server: settings.server.clone(),
             room: room.map(Room::to_string),
             ticket: ticket.to_string(),
         };
@@ -54,7 +69,7 @@ impl KeptSeat {
         let write = || {
             fs::create_dir_all(folder)?;
             let mut file = file::create_private(&path)?;
-            file.try_lock()?;
+            file.lock()?;
             file.write_all(&serde_json::to_vec(&contents)?)?;
             anyhow::Ok(file)
         };
@@ -79,65 +94,83 @@ impl KeptSeat {
     }
 }
 
-/// The servers and matches that windows left without closing, newest first. Clears away old ones.
-pub fn left_behind(folder: &Path) -> Vec<(String, Goal)> {
-    let open = |(age, path): (Duration, PathBuf)| {
-        let file = File::open(&path).ok()?;
-        file.try_lock().ok()?;
-        if age > LIFETIME {
-            fs::remove_file(path).ok();
-            return None;
-        }
-        let Contents {
-            server,
-            room,
-            ticket,
-        } = serde_json::from_reader(file.take(MAX_BYTES)).ok()?;
-        let room = room.map(|room| room.parse()).transpose().ok()?;
-        Some((server, Goal::Rejoin(ticket.parse().ok()?, room)))
-    };
-    files_in(folder, EXTENSION)
+/// Takes the newest seat left behind that is `wanted`, so that no other window can. It also clears
+/// away those that are too old.
+pub fn claim(folder: &Path, wanted: impl Fn(&LeftBehind) -> bool) -> Option<LeftBehind> {
+    let lock = |path: &Path| File::open(path).ok().filter(|file| file.try_lock().is_ok());
+    let (fresh, old): (Vec<_>, Vec<_>) = files_in(folder, EXTENSION)
         .into_iter()
-        .filter_map(open)
-        .collect()
+        .partition(|&(age, _)| age <= LIFETIME);
+    for (_, path) in old.iter().filter(|(_, path)| lock(path).is_some()) {
+        fs::remove_file(path).ok();
+    }
+    fresh.iter().find_map(|(_, path)| {
+        let seat = read(path).ok().filter(&wanted)?;
+        // The lock must last until a `KeptSeat` replaces the file, and does no harm after that.
+        std::mem::forget(lock(path)?);
+        Some(seat)
+    })
+}
+
+fn read(path: &Path) -> Result<LeftBehind> {
+    let Contents {
+        name,
+        server,
+        room,
+        ticket,
+    } = serde_json::from_slice(&file::read(path, MAX_BYTES)?)?;
+    let goal = Goal::Rejoin(ticket.parse()?, room.map(|room| room.parse()).transpose()?);
+    Ok(LeftBehind { name, server, goal })
 }
 
 #[cfg(test)]
 mod tests {
+    use tempfile::TempDir;
+
     use super::*;
 
-    fn keep(folder: &Path) -> KeptSeat {
-        let ticket = "ab".repeat(48).parse().unwrap();
-        KeptSeat::in_folder(folder, ticket, "host:7", "friday".parse().ok().as_ref()).unwrap()
+    fn keep(folder: &TempDir, name: &str, digit: &str) -> KeptSeat {
+        let (ticket, room) = (digit.repeat(96).parse().unwrap(), "friday".parse().ok());
+        let mut settings = Settings::default();
+        (settings.name, settings.server) = (name.into(), "host:7".into());
+        KeptSeat::in_folder(folder.path(), ticket, &settings, room.as_ref()).unwrap()
+    }
+
+    fn files(folder: &TempDir) -> usize {
+        folder.path().read_dir().unwrap().count()
     }
 
     #[test]
-    fn a_seat_is_found_only_once_its_window_has_gone_without_closing() {
-        let folder = tempfile::tempdir().unwrap();
-        let seat = keep(folder.path());
-        assert_eq!(left_behind(folder.path()).len(), 0);
-        drop(seat);
-        let (server, goal) = left_behind(folder.path()).remove(0);
-        assert_eq!(
-            (&*server, goal.room().unwrap().as_str()),
-            ("host:7", "friday")
-        );
-        keep(folder.path()).forget();
-        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    fn a_seat_is_claimed_once_and_only_when_its_window_has_gone() {
+        let folder = TempDir::new().unwrap();
+        let claim = |name| claim(folder.path(), |seat| seat.name == name);
+        let seats = [keep(&folder, "Red", "a"), keep(&folder, "Blue", "b")];
+        assert!(claim("Red").is_none());
+        drop(seats);
+        for name in ["Red", "Blue"] {
+            let LeftBehind { server, goal, .. } = claim(name).unwrap();
+            assert_eq!(
+                (&*server, goal.room().unwrap().as_str()),
+                ("host:7", "friday")
+            );
+            assert!(claim(name).is_none());
+        }
+        keep(&folder, "Red", "a").forget();
+        assert_eq!(files(&folder), 1);
     }
 
     #[test]
     fn a_seat_lasts_from_its_renewal_and_is_then_cleared_away() {
-        let folder = tempfile::tempdir().unwrap();
-        for (renewed_at, files) in [(RENEWAL, 1), (Duration::ZERO, 0)] {
-            let mut seat = keep(folder.path());
+        for (now, lasts) in [(RENEWAL, true), (Duration::ZERO, false)] {
+            let folder = TempDir::new().unwrap();
+            let mut seat = keep(&folder, "Red", "a");
             seat.file
                 .set_modified(SystemTime::now() - 2 * LIFETIME)
                 .unwrap();
-            seat.renew(renewed_at);
+            seat.renew(now);
             drop(seat);
-            assert_eq!(left_behind(folder.path()).len(), files);
-            assert_eq!(folder.path().read_dir().unwrap().count(), files);
+            assert_eq!(claim(folder.path(), |_| true).is_some(), lasts);
+            assert_eq!(files(&folder), usize::from(lasts));
         }
     }
 }
