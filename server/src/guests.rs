@@ -13,7 +13,12 @@ use carom_net::{
 use carom_sim::Seat;
 use slab::Slab;
 
-use crate::{Address, address::Origin, limits::Bucket, matches::MatchId};
+use crate::{
+    Address,
+    address::Origin,
+    limits::{Bucket, TURNS},
+    matches::MatchId,
+};
 
 /// An index into [`Guests`], which is also the link's id.
 pub(crate) type GuestId = usize;
@@ -92,6 +97,7 @@ impl Guest {
     pub fn prefetch(&self, way: Way) {
         self.connection.prefetch(way);
         prefetch(&self.address);
+        prefetch(&self.role);
         prefetch(&self.packets);
     }
 
@@ -102,11 +108,17 @@ impl Guest {
 
 /// When a guest next needs looking at.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Alarm {
+pub(crate) enum Alarm {
     /// It is in the queue of those that may have a packet to send.
     Awake,
-    /// The sweep may pass it by until then.
+    /// When its next packet is due.
     At(Duration),
+    /// The same, and on each of its turns: it has a wait to run out, however much it talks.
+    AtAndOnTurns(Duration),
+}
+
+impl Alarm {
+    pub const EVERY_SWEEP: Self = Self::At(Duration::ZERO);
 }
 
 #[derive(Default)]
@@ -120,8 +132,7 @@ pub(crate) struct Guests {
 impl Guests {
     pub fn insert(&mut self, guest: Guest) -> GuestId {
         let id = self.all.insert(guest);
-        self.alarms
-            .resize(self.all.capacity(), Alarm::At(Duration::ZERO));
+        self.alarms.resize(self.all.capacity(), Alarm::EVERY_SWEEP);
         id
     }
 
@@ -138,7 +149,7 @@ impl Guests {
     pub fn next_awake(&mut self) -> Option<GuestId> {
         loop {
             let id = self.awake.pop_front()?;
-            self.alarms[id] = Alarm::At(Duration::ZERO);
+            self.alarms[id] = Alarm::EVERY_SWEEP;
             if let Some(next) = self.awake.front().and_then(|&next| self.all.get(next)) {
                 next.prefetch(Way::Out);
             }
@@ -150,9 +161,9 @@ impl Guests {
 
     /// Lets the sweep pass a guest by, unless something wakes it first.
     #[inline]
-    pub fn rest(&mut self, id: GuestId, until: Duration) {
-        if let Alarm::At(at) = &mut self.alarms[id] {
-            *at = until;
+    pub fn rest(&mut self, id: GuestId, alarm: Alarm) {
+        if !self.is_awake(id) {
+            self.alarms[id] = alarm;
         }
     }
 
@@ -162,8 +173,12 @@ impl Guests {
     }
 
     #[inline]
-    pub fn is_resting(&self, now: Duration, id: GuestId) -> bool {
-        matches!(self.alarms[id], Alarm::At(until) if now < until)
+    pub fn is_resting(&self, now: Duration, id: GuestId, turn: usize) -> bool {
+        match self.alarms[id] {
+            Alarm::Awake => false,
+            Alarm::At(due) => now < due,
+            Alarm::AtAndOnTurns(due) => now < due && id % TURNS != turn,
+        }
     }
 
     pub fn send(&mut self, id: GuestId, message: &ToClient) {

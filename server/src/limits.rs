@@ -62,8 +62,8 @@ pub(crate) const MESSAGE_BYTES: usize = 4096;
 
 /// How often repeats are sent, and spectators fed.
 pub(crate) const SWEEP: Duration = Duration::from_millis(20);
-/// Each match, and each guest that is due no packet, is looked at in one sweep of this many. So the
-/// waits below may run over by a fifth of a second.
+/// Each match, and each guest that waits for something, is looked at in one sweep of this many. So
+/// the waits below may run over by a fifth of a second.
 pub(crate) const TURNS: usize = 10;
 /// For a new connection to make its request, and for a refused one to hear why.
 pub(crate) const REQUEST_WAIT: Duration = Duration::from_secs(5);

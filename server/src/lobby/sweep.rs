@@ -8,7 +8,7 @@ use carom_net::{Refusal, wire::Urgency};
 use super::Lobby;
 use crate::{
     door::Door,
-    guests::{GuestId, Offer, Role},
+    guests::{Alarm, GuestId, Offer, Role},
     limits::{LOBBY_WAIT, READY_WAIT, REFUSED_SILENCE, REQUEST_WAIT, RESULT_KEPT, SILENCE, TURNS},
     matches::FEED_BUDGET,
 };
@@ -18,8 +18,7 @@ impl Lobby {
         let mut budget = FEED_BUDGET;
         self.turn = (self.turn + 1) % TURNS;
         for id in 0..self.guests.all.capacity() {
-            // Packets move an alarm, so only the turns can be trusted to end a wait.
-            if id % TURNS != self.turn && self.guests.is_resting(now, id) {
+            if self.guests.is_resting(now, id, self.turn) {
                 continue;
             }
             match self.guests.all.get(id).map(|guest| guest.role) {
@@ -108,13 +107,16 @@ impl Lobby {
     /// Queues a guest if it is due a packet. Otherwise the sweep will find it when it is.
     #[inline]
     pub fn schedule(&mut self, now: Duration, id: GuestId) {
-        match (self.deadline(id), self.guests[id].role) {
-            (deadline, _) if deadline <= now => self.guests.wake(id),
-            // Every sweep has work for these.
-            (_, Role::Looking | Role::Watching { .. } | Role::Closed) => self.guests.rest(id, now),
-
-            (deadline, _) => self.guests.rest(id, deadline),
+        let due = self.deadline(id);
+        if due <= now {
+            return self.guests.wake(id);
         }
+        let alarm = match self.guests[id].role {
+            Role::Playing(game, _) if self.matches[game].ending.is_none() => Alarm::At(due),
+            Role::Looking | Role::Watching { .. } | Role::Closed => Alarm::EVERY_SWEEP,
+            _ => Alarm::AtAndOnTurns(due),
+        };
+        self.guests.rest(id, alarm);
     }
 
     /// When a guest is next due a packet.
