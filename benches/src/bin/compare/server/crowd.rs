@@ -61,6 +61,7 @@ pub struct Turn {
     pub delays: Vec<Duration>,
     pub flood_packets: usize,
     pub cpu_time: Duration,
+    pub preempted: Duration,
     /// What sending the inputs took, which is longer than their ticks if play fell behind.
     pub sending_time: Duration,
     /// That, and the wait for the last of them to arrive.
@@ -129,11 +130,13 @@ impl<P: Player> Crowd<P> {
         self.server.resume()?;
         self.run(WARM_UP_TICKS, load, flood.as_deref_mut())?;
         self.turn = Turn::default();
+        let preempted = self.server.preempted()?;
         let (start, cpu_time) = (Instant::now(), self.server.cpu_time()?);
         let sending_time = self.run(TURN_TICKS, load, flood)?;
         self.server.suspend()?;
         Ok(Turn {
             cpu_time: self.server.cpu_time()? - cpu_time,
+            preempted: self.server.preempted()? - preempted,
             sending_time,
             elapsed: start.elapsed(),
             ..std::mem::take(&mut self.turn)

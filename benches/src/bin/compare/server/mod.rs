@@ -114,8 +114,9 @@ fn load(binary: &Binary, matches: usize, turns: usize) -> Result<Vec<Row>> {
     for _ in 0..turns {
         for (results, load) in [(&mut paced, Load::Paced), (&mut saturated, Load::Saturated)] {
             results[0].push(carom.play(load, None)?);
-            results[1].push(json.play(load, None)?);
+            // The floor goes between the two, so that each meets the machine in the same state.
             results[2].push(forwarder.play(load, None)?);
+            results[1].push(json.play(load, None)?);
         }
     }
     let row = |index: usize, engine, server: &Process| {

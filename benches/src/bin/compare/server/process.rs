@@ -138,6 +138,16 @@ impl Process {
         Ok(ClockId::pid_cpu_clock_id(self.pid())?.now()?.into())
     }
 
+    /// How long its main thread has been ready to run while another process had the core.
+    pub fn preempted(&self) -> Result<Duration> {
+        let stats = fs::read_to_string(format!("/proc/{}/schedstat", self.pid()))?;
+        let nanoseconds = stats
+            .split_whitespace()
+            .nth(1)
+            .context("schedstat is too short")?;
+        Ok(Duration::from_nanos(nanoseconds.parse()?))
+    }
+
     pub fn rss_mib(&self) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.pid()))?;
         let kib = status.lines().find_map(|line| {

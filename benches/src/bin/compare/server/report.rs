@@ -6,7 +6,6 @@ use carom_sim::TICKS_PER_SECOND;
 use serde::Serialize;
 
 use super::{TURN_TICKS, crowd::Turn};
-use crate::median;
 
 #[derive(Default, Serialize)]
 pub struct Report {
@@ -19,7 +18,7 @@ pub struct Report {
 pub struct Row {
     engine: &'static str,
     matches: usize,
-    /// Saturated, in the median turn. Each packet is received once and sent once.
+    /// Saturated, over all turns. Each packet is received once and sent once.
     packets_per_cpu_second: f64,
     paced_packets_per_cpu_second: f64,
     #[serde(flatten)]
@@ -38,6 +37,8 @@ struct Play {
     speed: f64,
     /// The server's share of one core.
     cpu_share: f64,
+    /// The most that other processes kept it from its core in one turn, which adds to the delays.
+    preempted_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -78,13 +79,15 @@ impl Row {
         paced: &[Turn],
         saturated: &[Turn],
     ) -> Self {
-        let rate = |turn: &Turn| turn.packets_relayed as f64 / turn.cpu_time.as_secs_f64();
-        let median_rate = |turns: &[Turn]| median(&mut Vec::from_iter(turns.iter().map(rate)));
+        let rate = |turns| {
+            total(turns, |turn| turn.packets_relayed as f64)
+                / total(turns, |turn| turn.cpu_time.as_secs_f64())
+        };
         Self {
             engine,
             matches,
-            packets_per_cpu_second: median_rate(saturated),
-            paced_packets_per_cpu_second: median_rate(paced),
+            packets_per_cpu_second: rate(saturated),
+            paced_packets_per_cpu_second: rate(paced),
             paced: Play::new(paced),
             rss_mib,
             flood: None,
@@ -113,6 +116,10 @@ impl Play {
                 / (players as f64 * seconds(turns) * f64::from(TICKS_PER_SECOND)),
             cpu_share: total(turns, |turn| turn.cpu_time.as_secs_f64())
                 / total(turns, |turn| turn.elapsed.as_secs_f64()),
+            preempted_ms: turns
+                .iter()
+                .map(|turn| turn.preempted.as_secs_f64() * 1e3)
+                .fold(0.0, f64::max),
         }
     }
 }
@@ -136,10 +143,11 @@ impl fmt::Display for Play {
             p99_added_ms,
             speed,
             cpu_share,
+            preempted_ms,
         } = self;
         write!(
             f,
-            "{:>5.0}% {:>6.1}% {p50_added_ms:>7.3} {p99_added_ms:>7.3}",
+            "{:>5.0}% {:>6.1}% {p50_added_ms:>7.3} {p99_added_ms:>7.3} {preempted_ms:>12.1}",
             cpu_share * 100.0,
             speed * 100.0
         )
@@ -156,7 +164,7 @@ impl fmt::Display for Report {
             )?;
             writeln!(
                 f,
-                "engine       saturated  of floor     paced   core   speed  p50 ms  p99 ms     MiB"
+                "engine       saturated  of floor     paced   core   speed  p50 ms  p99 ms preempted ms     MiB"
             )?;
             for Row {
                 engine,
