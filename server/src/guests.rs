@@ -56,7 +56,6 @@ pub(crate) struct Guest {
     pub address: Address,
     pub role: Role,
     pub packets: Bucket,
-
     /// When it took its role.
     pub since: Duration,
     /// None for the public queue.
@@ -83,7 +82,6 @@ impl Guest {
             address,
             role: Role::New,
             packets: Bucket::default(),
-
             since: now,
             room: None,
             name: None,

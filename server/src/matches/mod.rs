@@ -33,7 +33,6 @@ const LOG_GROWTH: usize = 60 * TICKS_PER_SECOND as usize;
 
 pub(crate) struct Chair {
     pub guest: Option<GuestId>,
-
     /// Whether its holder has been sent the result on the present connection.
     told: bool,
     /// Whether its holder needs nothing more: the result has arrived, or they left of their own will.
@@ -138,7 +137,6 @@ impl Match {
             guest,
             &ToClient::Seat(Seating {
                 seat,
-
                 countdown,
                 reports: self.referee.accepted(),
             }),
