@@ -17,37 +17,7 @@ arena.walls = [
 ]"#;
 
 /// Eight by six tiles of 16 pixels, whose tileset is missing.
-const MAP: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
-<map version="1.10" orientation="orthogonal" width="8" height="6" tilewidth="16" tileheight="16" infinite="0">
- <properties><property name="gravity" type="float" value="0.1"/></properties>
- <tileset firstgid="1" source="stone.tsx"/>
- <layer id="1" name="Floor" width="8" height="6"><data encoding="csv">
-1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1
-</data></layer>
- <group id="2" name="Inside">
-  <layer id="3" name="Stone" width="8" height="6" visible="0"><data encoding="csv">
-2,2147483650,0,0,0,0,0,0,
-0,0,0,0,0,0,0,0,
-0,0,0,0,0,0,0,0,
-0,0,0,0,0,0,0,0,
-0,0,0,0,0,0,0,0,
-0,0,0,2,2,0,0,0
-</data></layer>
- </group>
- <group id="4" name="Things" offsetx="16">
-  <objectgroup id="5" name="Shapes" offsety="16">
-   <object id="1" name="door" x="48" y="0" width="32" height="8" rotation="90"/>
-   <object id="2" x="80" y="0" width="16" height="16"><ellipse/></object>
-   <object id="3" x="0" y="48"><polygon points="0,0 16,0 0,16"/></object>
-   <object id="4" x="64" y="48"><polyline points="0,0 32,0"/></object>
-   <object id="5" x="0" y="16" width="8" height="24"><capsule/></object>
-   <object id="6" name="rival_spawn" x="32" y="-8"><point/></object>
-   <object id="7" name="flag" x="48" y="48"><point/></object>
-   <object id="8" name="flag" x="32" y="48"><point/></object>
-   <object id="9" x="0" y="0" width="50" height="9"><text>Hello</text></object>
-  </objectgroup>
- </group>
-</map>"#;
+const MAP: &str = include_str!("keep.tmx");
 
 #[test]
 fn a_rules_file_is_checked_and_drawn() {
@@ -170,4 +140,24 @@ fn a_tiled_map_that_cannot_be_played_is_refused_with_the_cause() {
             .carom("arena map.tmx")
             .refused(2, cause);
     }
+}
+
+#[test]
+fn a_tiled_map_of_objects_alone_has_no_tiles_and_numbers_its_namesakes() {
+    let points = ["coin", "coin_2", "coin", "coin"]
+        .map(|name| format!(r#"<object name="{name}" x="8" y="8"><point/></object>"#));
+    let map = format!(
+        r#"<map version="1.10" orientation="orthogonal" width="900" height="600" tilewidth="16" tileheight="16">
+        <objectgroup>{}<object x="7184" y="9568" width="32" height="32"/></objectgroup></map>"#,
+        points.concat()
+    );
+    let report = Folder::with(&[("open.tmx", &map)]).carom("arena open.tmx --json");
+    let report = report.success().json();
+    assert!(!report["rules"].as_str().unwrap().contains("tiles"));
+    assert_eq!(report["size"], json!([900.0, 600.0]));
+    assert_eq!(report["spawns"], json!([[1.25, -299.75], [-0.25, 299.75]]));
+    assert_eq!(
+        Vec::from_iter(report["points"].as_object().unwrap().keys()),
+        ["coin", "coin_2", "coin_3", "coin_4"]
+    );
 }

@@ -57,10 +57,18 @@ impl Arena {
         let text = if is_tiled {
             let level = tiled::read(
                 &self.file,
+                |path| file::read(path, tiled::MAX_FILE_BYTES),
                 self.layer.as_deref(),
                 self.tile_size.unwrap_or(1.0),
             )?;
-            writer::rules_file(level, !self.level)?
+            let text = writer::rules_file(level, !self.level)?;
+            ensure!(
+                text.len() <= Rules::MAX_FILE_BYTES,
+                "its rules file would have {} bytes, and {} is the most",
+                text.len(),
+                Rules::MAX_FILE_BYTES
+            );
+            text
         } else {
             let is_plain = self.layer.is_none() && self.tile_size.is_none();
             ensure!(

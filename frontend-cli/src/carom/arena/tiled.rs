@@ -1,18 +1,23 @@
 //! Reads a Tiled map as a level: one layer's filled cells, and every object.
 
-use std::{collections::BTreeMap, f64::consts::TAU, io, panic, path::Path};
+use std::{
+    collections::BTreeMap,
+    f64::consts::TAU,
+    io,
+    panic::{self, AssertUnwindSafe},
+    path::Path,
+};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use carom_netcode::file;
 use carom_sim::{ArenaSpec, Map, MapSpec, Micro, WallSpec};
 use tiled::{
-    ChunkData, Layer, LayerType, Loader, ObjectData, ObjectShape, Orientation, PropertyValue,
-    TileLayer,
+    ChunkData, Layer, LayerType, Loader, Object, ObjectData, ObjectShape, Orientation,
+    PropertyValue, TileLayer,
 };
 
 use crate::output::note;
 
-const MAX_FILE_BYTES: usize = 32 << 20;
+pub const MAX_FILE_BYTES: usize = 32 << 20;
 /// The most columns, and the most rows, as in a rules file.
 const MAX_TILES: i64 = 2000;
 /// Half of the width that a polyline is given, in tiles.
@@ -22,20 +27,28 @@ const ELLIPSE_SIDES: u8 = 32;
 /// A point in Tiled's pixels, in which y runs down.
 type Pixel = [f64; 2];
 
-pub fn read(path: &Path, layer: Option<&str>, tile_size: f64) -> Result<MapSpec> {
+/// The level at `path`. `open` reads that file, and the templates that it names.
+pub fn read(
+    path: &Path,
+    open: impl Fn(&Path) -> io::Result<Vec<u8>>,
+    layer: Option<&str>,
+    tile_size: f64,
+) -> Result<MapSpec> {
     ensure!(
         (0.01..=1000.0).contains(&tile_size),
         "--tile-size must be from 0.01 to 1000"
     );
-    // The library indexes a layer's data by the size that the file claims for it.
+    // The library panics on some damaged maps, such as one with fewer cells than it claims.
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
-    let level = panic::catch_unwind(|| convert(&load(path)?, layer, tile_size));
+    let map = panic::catch_unwind(AssertUnwindSafe(|| load(path, open)));
     panic::set_hook(hook);
-    level.unwrap_or_else(|_| bail!("the map is damaged: a layer's data does not match its size"))
+    let map =
+        map.unwrap_or_else(|_| bail!("the map is damaged: a layer's data does not match its size"));
+    convert(&map?, layer, tile_size)
 }
 
-fn load(path: &Path) -> Result<tiled::Map> {
+fn load(path: &Path, open: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<tiled::Map> {
     let read = |path: &Path| {
         // Only which cells are filled matters, so a map needs none of its tilesets.
         const TILESET: &[u8] = br#"<tileset name="" tilewidth="1" tileheight="1" tilecount="0" columns="0"></tileset>"#;
@@ -45,52 +58,72 @@ fn load(path: &Path) -> Result<tiled::Map> {
         let bytes = if is_tileset {
             Ok(TILESET.into())
         } else {
-            file::read(path, MAX_FILE_BYTES)
+            open(path)
         };
         bytes.map(io::Cursor::new)
     };
-    Loader::with_reader(read)
+    let map = Loader::with_reader(read)
         .load_tmx_map(path)
-        .map_err(|error| anyhow!("{error}"))
+        .map_err(|error| anyhow!("{error}"))?;
+    for grid in Contents::of(&map).grids {
+        if let TileLayer::Finite(layer) = grid.cells {
+            let [columns, rows] = [layer.width(), layer.height()];
+            check_size([columns, rows].map(i64::from))?;
+            // If any cell is missing the last one is, so nothing panics after this.
+            layer.get_tile_data(columns as i32 - 1, rows as i32 - 1);
+        }
+    }
+    Ok(map)
+}
+
+fn check_size([columns, rows]: [i64; 2]) -> Result<()> {
+    ensure!(
+        columns.min(rows) >= 1 && columns.max(rows) <= MAX_TILES,
+        "the map must be from 1 to {MAX_TILES} tiles each way, not {columns} × {rows}"
+    );
+    Ok(())
 }
 
 /// What the layers hold, out of their groups.
 #[derive(Default)]
-struct Contents {
-    grids: Vec<Grid>,
+struct Contents<'map> {
+    grids: Vec<Grid<'map>>,
     /// Each with its layer's offset.
-    objects: Vec<(ObjectData, Pixel)>,
+    objects: Vec<(Object<'map>, Pixel)>,
 }
 
 /// A tile layer.
-struct Grid {
+struct Grid<'map> {
     name: String,
     offset: Pixel,
-    filled: Vec<[i64; 2]>,
+    cells: TileLayer<'map>,
 }
 
-impl Contents {
-    fn add(&mut self, layer: Layer, [x, y]: Pixel) {
+impl<'map> Contents<'map> {
+    fn of(map: &'map tiled::Map) -> Self {
+        let mut contents = Self::default();
+        map.layers().for_each(|layer| contents.add(layer, [0.0; 2]));
+        contents
+    }
+
+    fn add(&mut self, layer: Layer<'map>, [x, y]: Pixel) {
         let offset = [x + f64::from(layer.offset_x), y + f64::from(layer.offset_y)];
         match layer.layer_type() {
-            LayerType::Tiles(tiles) => self.grids.push(Grid {
+            LayerType::Tiles(cells) => self.grids.push(Grid {
                 name: layer.name.clone(),
                 offset,
-                filled: filled_cells(&tiles),
+                cells,
             }),
-            LayerType::Objects(objects) => self.objects.extend(
-                objects
-                    .object_data()
-                    .iter()
-                    .map(|object| (object.clone(), offset)),
-            ),
+            LayerType::Objects(layer) => {
+                (self.objects).extend(layer.objects().map(|object| (object, offset)));
+            }
             LayerType::Group(group) => group.layers().for_each(|layer| self.add(layer, offset)),
             LayerType::Image(_) => {}
         }
     }
 
     /// The tile layer that holds the walls, if there is any.
-    fn walls(&self, wanted: Option<&str>) -> Result<Option<&Grid>> {
+    fn walls(&self, wanted: Option<&str>) -> Result<Option<&Grid<'map>>> {
         let names = || Vec::from_iter(self.grids.iter().map(|grid| &grid.name));
         if let Some(wanted) = wanted {
             let grid = self.grids.iter().find(|grid| grid.name == wanted);
@@ -103,7 +136,10 @@ impl Contents {
         let is_named = |grid: &&Grid| {
             ["walls", "wall", "collision", "collisions"].contains(&&*grid.name.to_lowercase())
         };
-        let mut used = self.grids.iter().filter(|grid| !grid.filled.is_empty());
+        let mut used = self
+            .grids
+            .iter()
+            .filter(|grid| grid.filled().next().is_some());
         match (self.grids.iter().find(is_named), used.next(), used.next()) {
             (Some(grid), ..) | (None, Some(grid), None) => Ok(Some(grid)),
             (None, None, _) => Ok(self.grids.first()),
@@ -122,41 +158,40 @@ impl Contents {
                     .map(|round| at.map(|part| round(part / tile).clamp(-1e9, 1e9) as i64))
             })
         });
-        let cells = self.grids.iter().flat_map(|grid| &grid.filled);
-        let all = Vec::from_iter(
-            cells
-                .flat_map(|&[x, y]| [[x, y], [x + 1, y + 1]])
-                .chain(corners),
-        );
-        let along = |axis: usize| all.iter().map(move |corner| corner[axis]);
-        [
-            [0, 1].map(|axis| along(axis).min().unwrap_or(0)),
-            [0, 1].map(|axis| along(axis).max().unwrap_or(0)),
-        ]
+        let cells = self.grids.iter().flat_map(Grid::filled);
+        let all = cells.flat_map(|[x, y]| [[x, y], [x + 1, y + 1]]);
+        let join = |[low, high]: [[i64; 2]; 2], [at, _]: [[i64; 2]; 2]| {
+            [
+                [0, 1].map(|axis| low[axis].min(at[axis])),
+                [0, 1].map(|axis| high[axis].max(at[axis])),
+            ]
+        };
+        let extent = all.chain(corners).map(|at| [at; 2]).reduce(join);
+        extent.unwrap_or_default()
     }
 }
 
-fn filled_cells(layer: &TileLayer) -> Vec<[i64; 2]> {
-    let cells = |width: u32, height: u32| {
-        (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| [x, y]))
-    };
-    match layer {
-        TileLayer::Finite(layer) => cells(layer.width(), layer.height())
-            .filter(|&[x, y]| layer.get_tile_data(x, y).is_some())
-            .map(|cell| cell.map(i64::from))
-            .collect(),
-        TileLayer::Infinite(layer) => (layer.chunk_data())
-            .flat_map(|((column, row), chunk)| {
-                let first = |chunk: i32, size: u32| i64::from(chunk) * i64::from(size);
-                let [left, top] = [
-                    first(column, ChunkData::WIDTH),
-                    first(row, ChunkData::HEIGHT),
-                ];
-                cells(ChunkData::WIDTH, ChunkData::HEIGHT)
-                    .filter(|&[x, y]| chunk.get_tile_data(x, y).is_some())
-                    .map(move |[x, y]| [left + i64::from(x), top + i64::from(y)])
-            })
-            .collect(),
+impl Grid<'_> {
+    fn filled(&self) -> Box<dyn Iterator<Item = [i64; 2]> + '_> {
+        let cells = |width: u32, height: u32| {
+            (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| [x, y]))
+        };
+        match &self.cells {
+            TileLayer::Finite(layer) => Box::new(
+                cells(layer.width(), layer.height())
+                    .filter(|&[x, y]| layer.get_tile_data(x, y).is_some())
+                    .map(|cell| cell.map(i64::from)),
+            ),
+            TileLayer::Infinite(layer) => {
+                Box::new(layer.chunk_data().flat_map(move |((column, row), chunk)| {
+                    let left = i64::from(column) * i64::from(ChunkData::WIDTH);
+                    let top = i64::from(row) * i64::from(ChunkData::HEIGHT);
+                    cells(ChunkData::WIDTH, ChunkData::HEIGHT)
+                        .filter(|&[x, y]| chunk.get_tile_data(x, y).is_some())
+                        .map(move |[x, y]| [left + i64::from(x), top + i64::from(y)])
+                }))
+            }
+        }
     }
 }
 
@@ -171,8 +206,7 @@ fn convert(map: &tiled::Map, layer: Option<&str>, tile_size: f64) -> Result<MapS
         width == height && width > 0,
         "tiles must be square, not {width} × {height}"
     );
-    let (mut contents, tile) = (Contents::default(), f64::from(width));
-    map.layers().for_each(|layer| contents.add(layer, [0.0; 2]));
+    let (contents, tile) = (Contents::of(map), f64::from(width));
     let grid = contents.walls(layer)?;
 
     let [first, end] = if map.infinite() {
@@ -181,62 +215,63 @@ fn convert(map: &tiled::Map, layer: Option<&str>, tile_size: f64) -> Result<MapS
         [[0; 2], [map.width, map.height].map(i64::from)]
     };
     let [columns, rows] = [0, 1].map(|axis| end[axis] - first[axis]);
-    let fits = [columns, rows]
-        .iter()
-        .all(|count| (1..=MAX_TILES).contains(count));
-    ensure!(
-        fits,
-        "the map must be from 1 to {MAX_TILES} tiles each way, not {columns} × {rows}"
-    );
+    check_size([columns, rows])?;
     let longest = columns.max(rows) as f64 * tile_size;
     ensure!(
         longest <= 1000.0,
         "the map would be {longest} units across, and 1000 is the most; give a smaller --tile-size"
     );
 
-    let mut tiles = vec![vec!['.'; columns as usize]; rows as usize];
-    for [x, y] in grid.iter().flat_map(|grid| &grid.filled) {
+    let mut tiles = vec![vec![b'.'; columns as usize]; rows as usize];
+    for [x, y] in grid.into_iter().flat_map(Grid::filled) {
         let row = tiles.get_mut((y - first[1]) as usize);
         *row.and_then(|row| row.get_mut((x - first[0]) as usize))
-            .context("a layer is larger than the map")? = '#';
+            .context("a layer is larger than the map")? = b'#';
     }
-    let tiles = String::from_iter(tiles.iter().flat_map(|row| row.iter().chain(&['\n'])));
+    let tiles = String::from_utf8(tiles.join(&b'\n'))? + "\n";
+    let mut arena = ArenaSpec::tiled(&tiles, micro(tile_size));
+    if !tiles.contains('#') {
+        (arena.tiles, arena.tile_size) = (None, None);
+    }
     let mut level = MapSpec {
         name: map
             .source
             .file_stem()
             .map(|stem| label(&stem.to_string_lossy()))
             .unwrap_or_default(),
-        arena: ArenaSpec::tiled(&tiles, micro(tile_size)),
+        arena,
         points: BTreeMap::new(),
         game: game_table(&map.properties),
     };
     let offset = grid.map_or([0.0; 2], |grid| grid.offset);
-    let frame = Frame {
+    let mut converter = Converter {
         centre: [0, 1].map(|axis| (first[axis] + end[axis]) as f64 / 2.0 * tile + offset[axis]),
         scale: tile_size / tile,
         size: level.arena.size,
         line_radius: LINE_RADIUS * tile,
+        namesakes: BTreeMap::new(),
     };
     for (object, offset) in &contents.objects {
-        frame
+        converter
             .add(&mut level, object, *offset)
             .with_context(|| format!("object {}", object.id()))?;
     }
     Ok(level)
 }
 
-/// From Tiled's pixels to the arena.
-struct Frame {
+/// Turns objects, in Tiled's pixels, into walls and points.
+struct Converter {
     centre: Pixel,
     /// Units a pixel.
     scale: f64,
     size: [Micro; 2],
     line_radius: f64,
+    /// The last number that was put after each name of a point.
+    namesakes: BTreeMap<String, u32>,
 }
 
-impl Frame {
-    fn add(&self, level: &mut MapSpec, object: &ObjectData, offset: Pixel) -> Result<()> {
+impl Converter {
+    fn add(&mut self, level: &mut MapSpec, object: &ObjectData, offset: Pixel) -> Result<()> {
         let place = |point: Pixel| {
             let [x, y] = placed(object, offset, point);
             [x - self.centre[0], self.centre[1] - y].map(|part| micro(part * self.scale))
@@ -271,13 +306,13 @@ impl Frame {
                 let name = label(&object.name)
                     .or(label(&object.user_type))
                     .unwrap_or("point".into());
-                let numbered = (2..).map(|number| format!("{name}_{number}"));
-                let mut names = [name.clone()].into_iter().chain(numbered);
-                level.points.extend(
-                    names
-                        .find(|name| !level.points.contains_key(name))
-                        .zip(Some(place(middle))),
-                );
+                let number = self.namesakes.entry(name.clone()).or_insert(1);
+                let mut unique = name.clone();
+                while level.points.contains_key(&unique) {
+                    *number += 1;
+                    unique = format!("{name}_{number}");
+                }
+                level.points.insert(unique, place(middle));
                 return Ok(());
             }
             _ if length(2.0 * radius) < Micro(10_000) => {

@@ -89,16 +89,22 @@ fn clear_place(map: &Map, end: i64) -> Option<[Micro; 2]> {
     let centres = |Micro(side): Micro| {
         (0..side / pitch).map(move |cell| (2 * cell + 1 - side / pitch) * pitch / 2)
     };
-    let mut places = Vec::from_iter(
-        centres(arena.size[1]).flat_map(|y| centres(arena.size[0]).map(move |x| [x, y])),
-    );
-    places.sort_by_key(|&[x, y]| (x.pow(2) + (y - end * arena.size[1].0 / 2).pow(2), end * x));
-    let is_clear = |place: &[i64; 2]| {
-        let at = Vec2::from_floats(place.map(|part| part as f64 / 1e6));
-        at.is_some_and(|at| map.arena().is_clear(Circle { at, radius }))
+    let mut columns = Vec::from_iter(centres(arena.size[0]));
+    columns.sort_by_key(|&x| (x.abs(), end * x));
+    let place = |x: i64, y: i64| {
+        let at = Vec2::from_floats([x, y].map(|part| part as f64 / 1e6))?;
+        let is_clear = map.arena().is_clear(Circle { at, radius });
+        is_clear.then_some([x, y].map(Micro))
     };
-    places
-        .into_iter()
-        .find(is_clear)
-        .map(|place| place.map(Micro))
+
+    // Row by row from that edge, trying only what is nearer than the best so far.
+    let (mut best, mut least) = (None, i64::MAX);
+    for y in centres(arena.size[1]).map(|y| -end * y) {
+        let distance = |x: i64| x.pow(2) + (y - end * arena.size[1].0 / 2).pow(2);
+        let mut nearer = columns.iter().take_while(|&&x| distance(x) < least);
+        if let Some(found) = nearer.find_map(|&x| place(x, y)) {
+            (best, least) = (Some(found), distance(found[0].0));
+        }
+    }
+    best
 }
