@@ -22,7 +22,8 @@ static SAMPLES: LazyLock<(Vec<u8>, Vec<u8>, DesyncReport)> = LazyLock::new(|| {
         fire: true,
         aim: [0, 0],
     };
-    let (rules, names) = (Rules::classic(), ["a", "b", "c", "d", "e"].map(Name::lossy));
+    let rules = Rules::from_toml(carom_fuzz::LEVEL).unwrap();
+    let names = ["a", "b", "c", "d", "e"].map(Name::lossy);
     let duel = Replay::<Duel>::record(&rules, ["a", "b"].map(Name::lossy), [[shoot; 2]; 130]);
     let inputs =
         (0..130).map(|tick| (1..6).map(move |seat| (tick / 9 % seat > 0).then_some([tick; 3])));

@@ -12,6 +12,9 @@ use carom_sim::{BulletId, Claim, Input, Micro, Rules, Seat, Vec2, WallSpec};
 
 pub use self::race::Race;
 
+/// Rules with tiles, every shape of wall, and every key that is there for another game.
+pub const LEVEL: &str = include_str!("level.toml");
+
 /// The fuzzer's bytes, read from the front. Past the end there are only zeros.
 pub struct Tape<'a>(pub &'a [u8]);
 
