@@ -98,7 +98,10 @@ impl<G: Game> Player<G> {
             _ if self.peer.is_loading() || self.peer.log.ticks() < self.seating.confirmed => {
                 Status::Reconnecting
             }
-            Some(start) if now < start => Status::Countdown(start - now),
+            // The input delay puts the start a little later, which must not show as another second.
+            Some(start) if now < start => Status::Countdown(
+                (start - now).min(Duration::from_millis(self.seating.countdown.into())),
+            ),
             _ if self.peer.is_absent() => Status::Absent,
             _ if self.peer.is_paused() => Status::Paused,
             _ => Status::Playing,

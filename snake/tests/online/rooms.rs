@@ -200,3 +200,12 @@ fn another_game_version_or_size_is_refused_with_both_named() {
         "the game is for 2 to 8 players"
     );
 }
+
+#[test]
+fn the_countdown_starts_at_three_though_the_input_delay_is_longer_than_the_round_trip() {
+    let mut lab = refereed();
+    let first = add(&mut lab, play("a", None, 2), Profile::LAN);
+    lab.add_bot(play("b", None, 2), Profile::LAN, &Bots::new(snake::bot));
+    assert!(lab.run_until(seconds(1), |lab| lab[first].view().is_some()));
+    assert_eq!(lab[first].status().to_string(), "Starting in 3");
+}
