@@ -2,7 +2,7 @@
 
 use carom_net::{
     Duel, DuelInput, Foul, FoulKind, Game, GameId, GameInfo, Label, Log, MAX_TICKS, Mismatch, Name,
-    Packed, Playback, Ranks, Reason, Replay, ReplayError, file,
+    Packed, PackedSetup, Playback, Ranks, Reason, Replay, ReplayError, file,
 };
 use carom_sim::{Bot, HeapWorld, Input, Level, Rules, Seat};
 use rand_chacha::ChaCha8Rng;
@@ -97,6 +97,29 @@ fn the_longest_match_opens_though_every_byte_of_input_changes_on_every_tick() {
     replay.checksums = vec![u64::MAX; (MAX_TICKS / carom_net::Recording::CHECKSUM_TICKS) as usize];
     replay.verdict.ticks = MAX_TICKS;
     assert!(Replay::from_bytes(&replay.to_bytes()).unwrap() == replay);
+}
+
+#[test]
+fn rules_that_are_too_large_to_send_have_a_replay_all_the_same() {
+    // Each quote doubles in JSON.
+    let text = format!("game.story = '''{}.'''", "\"".repeat(5 << 19));
+    let rules = Rules::from_toml(&text).unwrap();
+    assert!(PackedSetup::new(&rules).is_err());
+    let replay = Replay::record(&rules, names(), busy_keyboards(1).take(10));
+    assert!(Replay::from_bytes(&replay.to_bytes()).unwrap().setup() == &rules);
+}
+
+#[test]
+fn a_game_that_is_over_before_its_first_tick_opens_no_replay() {
+    let over = |rules: &Rules, _, _| {
+        let mut duel = Duel::from(rules);
+        duel.set_health(Seat::One, 0).unwrap();
+        duel.0.step(Default::default(), |_| {});
+        Ok(duel)
+    };
+    let (bytes, info) = (harmless(10).to_bytes(), GameInfo::of::<Duel>());
+    let refusal = Replay::from_bytes_with_game(&bytes, &info, over).unwrap_err();
+    assert!(refusal.to_string().contains("before its first tick"));
 }
 
 #[test]

@@ -36,11 +36,14 @@ impl PackedSetup {
 
     /// Packs a setup.
     pub fn new(setup: &impl Serialize) -> Result<Self, SetupError> {
+        Self::within(setup, Self::MAX_BYTES)
+    }
+
+    pub(crate) fn within(setup: &impl Serialize, limit: usize) -> Result<Self, SetupError> {
         let json = serde_json::to_vec(setup).map_err(SetupError::new)?;
-        if json.len() > Self::MAX_BYTES {
+        if json.len() > limit {
             return Err(SetupError::new(format_args!(
-                "the setup is over {} bytes of JSON",
-                Self::MAX_BYTES
+                "the setup is over {limit} bytes of JSON"
             )));
         }
         Ok(Self(miniz_oxide::deflate::compress_to_vec(&json, 6)))
@@ -48,10 +51,17 @@ impl PackedSetup {
 
     /// The setup that was packed.
     pub fn unpack<S: Default + DeserializeOwned>(&self) -> Result<S, SetupError> {
+        self.unpack_within(Self::MAX_BYTES)
+    }
+
+    pub(crate) fn unpack_within<S: Default + DeserializeOwned>(
+        &self,
+        limit: usize,
+    ) -> Result<S, SetupError> {
         if self.0.is_empty() {
             return Ok(S::default());
         }
-        let json = miniz_oxide::inflate::decompress_to_vec_with_limit(&self.0, Self::MAX_BYTES);
+        let json = miniz_oxide::inflate::decompress_to_vec_with_limit(&self.0, limit);
         serde_json::from_slice(&json.map_err(SetupError::new)?).map_err(SetupError::new)
     }
 

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::json::AsJson;
 use crate::game::printable;
 
 /// Where two runs part. It prints as `tick 512, ships[1].at.x: 1.25 against 1.2501`.
@@ -38,7 +39,7 @@ impl Difference {
     /// The first field in which the serde forms of two values differ, so that none is overlooked.
     pub(super) fn between<T: Serialize>(name: &str, ours: &T, theirs: &T) -> Option<Self> {
         let [ours, theirs] =
-            [ours, theirs].map(|value| serde_json::to_value(value).unwrap_or_default());
+            [ours, theirs].map(|value| serde_json::to_value(AsJson(value)).unwrap_or_default());
         Self::within(name, "", &ours, &theirs)
     }
 

@@ -137,13 +137,20 @@ compounds! {
 mod tests {
     use std::collections::BTreeMap;
 
-    use crate::{DesyncReport, GameId};
+    use crate::{DesyncReport, Difference, GameId};
 
     fn diff<S: serde::Serialize>(states: [S; 2]) -> String {
         let report =
             |state| DesyncReport::new(GameId::new("test", 1), None, [(7, state)].into_iter());
         let [ours, theirs] = states.each_ref().map(report);
         ours.diff(&theirs).unwrap().unwrap().to_string()
+    }
+
+    #[test]
+    fn setups_are_compared_under_any_key() {
+        let [ours, theirs] = [5, 6].map(|crop| BTreeMap::from([([1, -2], crop)]));
+        let found = Difference::between("setup", &ours, &theirs).unwrap();
+        assert_eq!(found.to_string(), "setup, [1,-2]: 5 against 6");
     }
 
     #[test]

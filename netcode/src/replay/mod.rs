@@ -21,6 +21,10 @@ use crate::game::{
     Verdict, undecided,
 };
 
+/// The most bytes of JSON in a replay's setup. A match on one machine may have a larger one than a
+/// server can send, and a rules file grows when it is written as JSON.
+const MAX_SETUP_BYTES: usize = 4 * PackedSetup::MAX_BYTES;
+
 /// A whole match of any game, as a server keeps it. Running it takes a [`Replay`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recording {
@@ -88,9 +92,9 @@ impl<G: Game> Replay<G> {
                 "its seats or inputs are not those of the game".to_owned(),
             ));
         }
-        let setup = recording.setup.unpack()?;
+        let setup = recording.setup.unpack_within(MAX_SETUP_BYTES)?;
         Ok(Self::started(
-            new_game(&setup, seats, recording.seed)?,
+            undecided(new_game(&setup, seats, recording.seed)?)?,
             setup,
             recording,
         ))
@@ -120,7 +124,7 @@ impl<G: Game> Replay<G> {
         let recording = Self::play(
             &start,
             &GameInfo::of::<G>(),
-            PackedSetup::new(setup)?,
+            PackedSetup::within(setup, MAX_SETUP_BYTES)?,
             seed,
             names,
             inputs,
@@ -143,7 +147,7 @@ impl<G: Game> Replay<G> {
             .map(|tick| tick.map(|input| Some(input.into())));
         let (start, packed) = (
             G::from(setup),
-            PackedSetup::new(setup).expect("a setup that plays can be sent"),
+            PackedSetup::within(setup, usize::MAX).expect("a setup has a JSON form"),
         );
         let recording = Self::play(&start, &GameInfo::of::<G>(), packed, 0, &names, inputs);
         Self::started(start, setup.clone(), recording)

@@ -72,23 +72,18 @@ impl<G: Game> Replay<G> {
     /// The players' names are no part of the game, and are not compared.
     pub fn diff(&self, other: &Self) -> Option<Difference> {
         let ticks = [self, other].map(|replay| replay.verdict.ticks);
-        Difference::between("setup", &self.setup, &other.setup)
+        let found = (self.recording.setup != other.recording.setup)
+            .then(|| Difference::between("setup", &self.setup, &other.setup))
+            .flatten()
             .or_else(|| Difference::between("seats", &self.log.seats(), &other.log.seats()))
             .or_else(|| self.diff_ticks(other))
             .or_else(|| Difference::between("length in ticks", &ticks[0], &ticks[1]))
-            .or_else(|| Difference::between("result", &self.verdict, &other.verdict))
-            // Last, since a game may make no use of its seed. If it does, it explains the rest.
-            .map(
-                |found| match Difference::between("seed", &self.seed, &other.seed) {
-                    Some(seed)
-                        if self.start.checksum() != other.start.checksum()
-                            && found.tick.is_some() =>
-                    {
-                        seed
-                    }
-                    _ => found,
-                },
-            )
+            .or_else(|| Difference::between("result", &self.verdict, &other.verdict))?;
+        // A game may make no use of its seed. If it does, the seed explains the rest.
+        let is_seeded = found.tick.is_some() && self.start.checksum() != other.start.checksum();
+        Difference::between("seed", &self.seed, &other.seed)
+            .filter(|_| is_seeded)
+            .or(Some(found))
     }
 
     fn diff_ticks(&self, other: &Self) -> Option<Difference> {
