@@ -8,7 +8,7 @@ use super::{
     OTHER_GAME, QUEUE,
     clocked::Clocked,
     exchange::Exchange,
-    game::{Board, Game, Mode, PATIENCE, TICK},
+    game::{Game, Mode, PATIENCE, State, TICK},
     lockstep::{Hello, Lockstep, read_key, write_key},
     message::{Frame, InputObject, Message, Quoted},
     pairing::Pairing,
@@ -44,7 +44,7 @@ pub struct JsonClient {
     now: Duration,
     pairing: Pairing,
     /// From pairing on.
-    table: Option<Table>,
+    pair: Option<Pair>,
     /// From the rival's first input on.
     game: Option<Game>,
     ending: Option<Ending>,
@@ -52,7 +52,7 @@ pub struct JsonClient {
     sent: Stats,
 }
 
-struct Table {
+struct Pair {
     exchange: Exchange,
     hello: Hello,
     rival: Name,
@@ -80,7 +80,7 @@ impl JsonClient {
             rules: Rules::new(spec).expect("any rules are legal with no time limit"),
             now: Duration::ZERO,
             pairing: Pairing::default(),
-            table: None,
+            pair: None,
             game: None,
             ending: None,
             datagram: Vec::new(),
@@ -112,9 +112,9 @@ impl JsonClient {
             self.end(Err(failure), Duration::ZERO);
         }
         let Some((id, rival)) = self.pairing.paired() else {
-            return self.table = None;
+            return self.pair = None;
         };
-        self.table.get_or_insert_with(|| {
+        self.pair.get_or_insert_with(|| {
             let (mut exchange, hello) = (
                 Exchange::new(id, &self.name, rival),
                 Hello::new(&self.rules, rival),
@@ -123,7 +123,7 @@ impl JsonClient {
             let ship = HeapWorld::sized_for(&self.rules).ship(Seat::Zero);
             exchange.push(self.now, Input::default(), ship, &write_key(&hello));
             (1..QUEUE).for_each(|_| exchange.push(self.now, Input::default(), ship, ""));
-            Table {
+            Pair {
                 exchange,
                 hello,
                 rival: Name::lossy(&rival.name),
@@ -133,40 +133,40 @@ impl JsonClient {
     }
 
     fn handle_inputs(&mut self, required: Frame, objects: &[Quoted<'_>]) {
-        let Some(Table {
+        let Some(Pair {
             exchange,
             hello,
             rival,
             ..
-        }) = &mut self.table
+        }) = &mut self.pair
         else {
             return;
         };
-        let mut unfit = None;
+        let mut no_match = None;
         exchange.receive(self.now, required, objects, |object| {
-            if self.game.is_none() && self.ending.is_none() && unfit.is_none() {
+            if self.game.is_none() && self.ending.is_none() && no_match.is_none() {
                 match meet(&self.rules, *hello, object) {
-                    Ok((mode, board)) => {
+                    Ok((mode, state)) => {
                         self.game = Some(Game::new(
                             self.now,
-                            board,
+                            state,
                             mode,
                             [self.name.clone(), rival.clone()],
                         ))
                     }
-                    Err(why) => unfit = Some(why),
+                    Err(why) => no_match = Some(why),
                 }
             }
             self.game
                 .as_mut()
-                .is_none_or(|game| game.mode.take(&mut game.board, object, required))
+                .is_none_or(|game| game.mode.take(&mut game.state, object, required))
         });
-        match unfit {
-            Some(Unfit::Ourselves) => {
-                self.table = None;
+        match no_match {
+            Some(NoMatch::Ourselves) => {
+                self.pair = None;
                 self.pairing.drop_attempt(self.now);
             }
-            Some(Unfit::OtherGame) => self.end(Err(OTHER_GAME), PATIENCE),
+            Some(NoMatch::OtherGame) => self.end(Err(OTHER_GAME), PATIENCE),
             None => {}
         }
     }
@@ -177,7 +177,7 @@ impl JsonClient {
             match self.pairing.attempt(self.now) {
                 Ok(false) => {}
                 Ok(true) => {
-                    self.table = None;
+                    self.pair = None;
                     Message::Match {
                         name: self.name.as_str().into(),
                     }
@@ -188,20 +188,20 @@ impl JsonClient {
             }
         }
         let over = self.result().is_some();
-        let table = self.table.as_mut().filter(|_| !over)?;
-        if let Some(hit) = table.exchange.next_hit() {
+        let pair = self.pair.as_mut().filter(|_| !over)?;
+        if let Some(hit) = pair.exchange.next_hit() {
             hit.write(&mut self.datagram);
             return Some(());
         }
-        (self.now >= table.send_at).then(|| {
-            table.send_at = self.now + TICK;
-            table.exchange.inputs().write(&mut self.datagram);
+        (self.now >= pair.send_at).then(|| {
+            pair.send_at = self.now + TICK;
+            pair.exchange.inputs().write(&mut self.datagram);
         })
     }
 }
 
 /// Why there can be no match with the sender of a first input.
-enum Unfit {
+enum NoMatch {
     /// The original relay pairs a client with itself if it hears `match` twice.
     Ourselves,
     OtherGame,
@@ -212,17 +212,17 @@ fn meet(
     rules: &Rules,
     ours: Hello,
     first: &InputObject<'_>,
-) -> Result<(Box<dyn Mode>, Board), Unfit> {
+) -> Result<(Box<dyn Mode>, State), NoMatch> {
     if first.carom.is_empty() {
-        let (mode, board) = Clocked::new(rules);
-        return Ok((Box::new(mode), board));
+        let (mode, state) = Clocked::new(rules);
+        return Ok((Box::new(mode), state));
     }
-    let theirs = read_key(first).ok_or(Unfit::OtherGame)?;
+    let theirs = read_key(first).ok_or(NoMatch::OtherGame)?;
     if theirs == ours {
-        return Err(Unfit::Ourselves);
+        return Err(NoMatch::Ourselves);
     }
-    let (mode, board) = Lockstep::new(rules, ours, theirs).ok_or(Unfit::OtherGame)?;
-    Ok((Box::new(mode), board))
+    let (mode, state) = Lockstep::new(rules, ours, theirs).ok_or(NoMatch::OtherGame)?;
+    Ok((Box::new(mode), state))
 }
 
 impl Endpoint for JsonClient {
@@ -244,7 +244,7 @@ impl Endpoint for JsonClient {
                 }),
                 Some(game),
             ) if self.ending.is_none() => {
-                game.mode.take_hit(&mut game.board, bullet_type, fire_frame);
+                game.mode.take_hit(&mut game.state, bullet_type, fire_frame);
             }
             (Ok(message), None) if self.ending.is_none() => self.handle_pairing(message),
             _ => {}
@@ -269,25 +269,23 @@ impl Endpoint for JsonClient {
             (None, Some(game)) => game.next_tick,
             (None, None) => self.pairing.retry_at,
         };
-        self.table
-            .as_ref()
-            .map_or(own, |table| table.send_at.min(own))
+        self.pair.as_ref().map_or(own, |pair| pair.send_at.min(own))
     }
 }
 
 impl Session for JsonClient {
     fn advance(&mut self, now: Duration, controls: Controls<'_>) {
         let now = steady(&mut self.now, now);
-        let Some(table) = &mut self.table else { return };
+        let Some(pair) = &mut self.pair else { return };
         if let Some(ending) = &mut self.ending {
-            if table.exchange.is_acknowledged() {
+            if pair.exchange.is_acknowledged() {
                 ending.at = ending.at.min(now + LINGER);
             }
         } else if let Some(game) = &mut self.game {
-            let frame = table.exchange.next_frame;
-            let result = game.advance(now, &mut table.exchange, controls);
-            if table.exchange.next_frame > frame {
-                table.send_at = now;
+            let frame = pair.exchange.next_frame;
+            let result = game.advance(now, &mut pair.exchange, controls);
+            if pair.exchange.next_frame > frame {
+                pair.send_at = now;
             }
             match result {
                 Some(Ok(verdict)) if game.mode.needs_last_inputs() => {
@@ -302,7 +300,7 @@ impl Session for JsonClient {
 
     /// Nothing is predicted, so each event comes once, confirmed.
     fn poll_event(&mut self) -> Option<Notice<Event>> {
-        let event = self.game.as_mut()?.board.events.pop_front()?;
+        let event = self.game.as_mut()?.state.events.pop_front()?;
         Some(Notice {
             event,
             certainty: Certainty::Confirmed,
@@ -325,10 +323,10 @@ impl Session for JsonClient {
     fn view(&self) -> Option<View<'_>> {
         let game = self.game.as_ref()?;
         Some(View {
-            world: &game.board.world,
+            world: &game.state.world,
             seat: Some(Seat::Zero),
             names: &game.names,
-            health: game.board.ledger.health(),
+            health: game.state.ledger.health(),
             phase: (1.0
                 - game
                     .next_tick
@@ -342,9 +340,9 @@ impl Session for JsonClient {
     fn stats(&self) -> Stats {
         Stats {
             round_trip: self
-                .table
+                .pair
                 .as_ref()
-                .map_or(Duration::ZERO, |table| table.exchange.round_trip),
+                .map_or(Duration::ZERO, |pair| pair.exchange.round_trip),
             delay: QUEUE,
             stalled_ticks: self
                 .game

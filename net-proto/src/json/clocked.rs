@@ -13,7 +13,7 @@ use carom_sim::{
 use super::{
     QUEUE,
     exchange::Exchange,
-    game::{Board, DEAD_ZONE, Mode, PATIENCE, Step},
+    game::{DEAD_ZONE, Mode, PATIENCE, State, Step},
     message::{Colour, Frame, InputObject},
 };
 use crate::{Name, Replay};
@@ -50,7 +50,7 @@ pub(super) struct Clocked {
 }
 
 impl Clocked {
-    pub fn new(rules: &Rules) -> (Self, Board) {
+    pub fn new(rules: &Rules) -> (Self, State) {
         let mut spec = rules.spec().clone();
         spec.bullet.max_live = MAX_LIVE;
         let rules = Rules::new(spec).expect("the limit is legal with any rules");
@@ -58,7 +58,7 @@ impl Clocked {
         let patience = rules
             .longest_flight()
             .saturating_add(PATIENCE.as_secs() as u32 * TICKS_PER_SECOND);
-        let board = Board::new(
+        let state = State::new(
             HeapWorld::sized_for(&rules),
             HeapLedger::with_patience(&rules, patience),
         );
@@ -80,7 +80,7 @@ impl Clocked {
                 checksums,
                 patience,
             },
-            board,
+            state,
         )
     }
 
@@ -149,7 +149,7 @@ fn direction([x, y]: [f32; 2]) -> Vec2 {
 }
 
 impl Mode for Clocked {
-    fn take(&mut self, _: &mut Board, object: &InputObject<'_>, required: Frame) -> bool {
+    fn take(&mut self, _: &mut State, object: &InputObject<'_>, required: Frame) -> bool {
         // It cannot have run those of its inputs for which it lacks ours.
         self.lag = (object.frame.0 + 1)
             .saturating_sub(required.0)
@@ -166,25 +166,25 @@ impl Mode for Clocked {
         true
     }
 
-    fn take_hit(&mut self, board: &mut Board, colour: Colour, fired: Frame) {
+    fn take_hit(&mut self, state: &mut State, colour: Colour, fired: Frame) {
         let seat = if colour == Colour::Red {
             Seat::Zero
         } else {
             Seat::One
         };
         // Only false claims can fill the ledger, and those are best forgotten.
-        _ = board.ledger.claim_untimed(
+        _ = state.ledger.claim_untimed(
             Seat::One,
             BulletId {
                 seat,
                 fired: fired.0,
                 index: 0,
             },
-            board.world.tick(),
+            state.world.tick(),
         );
     }
 
-    fn queue(&mut self, _: &mut Board, input: Input, reported: Ship) -> String {
+    fn queue(&mut self, _: &mut State, input: Input, reported: Ship) -> String {
         let tilt = |pair: [i8; 2]| pair.map(|part| f32::from(part) / f32::from(Input::FULL));
         let shot = input.fire.then(|| direction(tilt(input.aim)));
         self.queues[Seat::Zero].push_back(Move {
@@ -196,18 +196,18 @@ impl Mode for Clocked {
         String::new()
     }
 
-    fn step(&mut self, board: &mut Board, exchange: &mut Exchange) -> Step {
+    fn step(&mut self, state: &mut State, exchange: &mut Exchange) -> Step {
         let (inputs, step) = match self.queues.each_ref().map(|queue| queue.front().copied()) {
             [Some(ours), Some(theirs)] => {
                 self.queues
                     .iter_mut()
                     .for_each(|queue| _ = queue.pop_front());
-                (self.begin(&mut board.world, [ours, theirs]), Step::Paired)
+                (self.begin(&mut state.world, [ours, theirs]), Step::Paired)
             }
             _ => (Default::default(), Step::Idle),
         };
         let mut claims = Vec::new();
-        for event in board
+        for event in state
             .step(inputs)
             .filter(|event| matches!(event.kind, EventKind::Hit { .. } | EventKind::Expire))
         {
@@ -222,27 +222,27 @@ impl Mode for Clocked {
                 });
             }
         }
-        let tick = board.world.tick();
+        let tick = state.world.tick();
         if !claims.is_empty() {
             self.checksums
                 .retain(|&(hit_at, _)| tick - hit_at <= self.patience);
-            self.checksums.push_back((tick, board.world.checksum()));
+            self.checksums.push_back((tick, state.world.checksum()));
         }
         for claim in claims {
             // A claim that we could not count must not count for the rival either.
-            if board.ledger.outcome().is_none() && board.ledger.claim(Seat::Zero, claim).is_ok() {
+            if state.ledger.outcome().is_none() && state.ledger.claim(Seat::Zero, claim).is_ok() {
                 exchange.report(claim.bullet.seat, claim.bullet.fired);
             }
         }
-        board.ledger.expire(tick);
+        state.ledger.expire(tick);
         step
     }
 
-    fn finish(&mut self, board: &mut Board, _: &[Name; 2], ticks: u32) -> (u64, Option<Replay>) {
-        board.ledger.expire(u32::MAX);
+    fn finish(&mut self, state: &mut State, _: &[Name; 2], ticks: u32) -> (u64, Option<Replay>) {
+        state.ledger.expire(u32::MAX);
         let deciding = self.checksums.iter().find(|&&(hit_at, _)| hit_at == ticks);
         (
-            deciding.map_or_else(|| board.world.checksum(), |&(_, checksum)| checksum),
+            deciding.map_or_else(|| state.world.checksum(), |&(_, checksum)| checksum),
             None,
         )
     }

@@ -28,12 +28,12 @@ pub(super) struct Exchange {
 impl Exchange {
     pub fn new(id: &str, name: &Name, rival: &User<'_>) -> Self {
         Self {
-            own: QuotedBuf::user(&User {
+            own: QuotedBuf::new(&User {
                 id: id.into(),
                 name: name.as_str().into(),
                 ..User::default()
             }),
-            rival: QuotedBuf::user(rival),
+            rival: QuotedBuf::new(rival),
             held: VecDeque::new(),
             hits: VecDeque::new(),
             next_frame: 0,

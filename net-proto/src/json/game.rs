@@ -22,13 +22,13 @@ pub(super) const DEAD_ZONE: f32 = 0.1;
 const MAX_EVENTS: usize = 1 << 14;
 
 /// The match as we see it. We are seat 0.
-pub(super) struct Board {
+pub(super) struct State {
     pub world: HeapWorld,
     pub ledger: HeapLedger,
     pub events: VecDeque<Event>,
 }
 
-impl Board {
+impl State {
     pub fn new(world: HeapWorld, ledger: HeapLedger) -> Self {
         Self {
             world,
@@ -51,19 +51,19 @@ impl Board {
 /// How ticks are run and hits are settled, which depends on who the rival is.
 pub(super) trait Mode: Send {
     /// Takes the rival's next input, which came with this `requireNextFrame`. False refuses it.
-    fn take(&mut self, board: &mut Board, object: &InputObject<'_>, required: Frame) -> bool;
+    fn take(&mut self, state: &mut State, object: &InputObject<'_>, required: Frame) -> bool;
 
     /// Takes a `hit-bullet`.
-    fn take_hit(&mut self, board: &mut Board, colour: Colour, fired: Frame);
+    fn take_hit(&mut self, state: &mut State, colour: Colour, fired: Frame);
 
     /// Takes our next input, and gives what goes in its `carom` key.
-    fn queue(&mut self, board: &mut Board, input: Input, reported: Ship) -> String;
+    fn queue(&mut self, state: &mut State, input: Input, reported: Ship) -> String;
 
     /// Runs a tick if it can, and reports the hits in it.
-    fn step(&mut self, board: &mut Board, exchange: &mut Exchange) -> Step;
+    fn step(&mut self, state: &mut State, exchange: &mut Exchange) -> Step;
 
-    /// Closes the books on a match that stopped after `ticks`, and gives the checksum there.
-    fn finish(&mut self, board: &mut Board, names: &[Name; 2], ticks: u32)
+    /// Settles a match that stopped after `ticks`, and gives the checksum there.
+    fn finish(&mut self, state: &mut State, names: &[Name; 2], ticks: u32)
     -> (u64, Option<Replay>);
 
     /// Whether the rival cannot finish without the last inputs that we have read.
@@ -82,7 +82,7 @@ pub(super) enum Step {
 }
 
 pub(super) struct Game {
-    pub board: Board,
+    pub state: State,
     pub mode: Box<dyn Mode>,
     pub names: [Name; 2],
     trigger: Trigger,
@@ -96,10 +96,10 @@ pub(super) struct Game {
 }
 
 impl Game {
-    pub fn new(now: Duration, board: Board, mode: Box<dyn Mode>, names: [Name; 2]) -> Self {
+    pub fn new(now: Duration, state: State, mode: Box<dyn Mode>, names: [Name; 2]) -> Self {
         Self {
-            reported: board.world.ship(Seat::Zero),
-            board,
+            reported: state.world.ship(Seat::Zero),
+            state,
             mode,
             names,
             trigger: Trigger {
@@ -123,7 +123,7 @@ impl Game {
     ) -> Option<Result<Verdict, Failure>> {
         let lost = now > self.progress_at + PATIENCE;
         loop {
-            if self.board.ledger.outcome().is_some() || self.board.world.tick() >= MAX_TICKS {
+            if self.state.ledger.outcome().is_some() || self.state.world.tick() >= MAX_TICKS {
                 return Some(Ok(self.finish()));
             } else if lost {
                 return Some(Err(super::RIVAL_LOST));
@@ -132,8 +132,8 @@ impl Game {
             if now < self.next_tick {
                 return None;
             }
-            let before = self.board.world.ship(Seat::Zero);
-            match self.mode.step(&mut self.board, exchange) {
+            let before = self.state.world.ship(Seat::Zero);
+            match self.mode.step(&mut self.state, exchange) {
                 Step::Paired => {
                     (self.reported, self.frames_run, self.progress_at) =
                         (before, self.frames_run + 1, now)
@@ -151,21 +151,21 @@ impl Game {
 
     fn read_controls(&mut self, now: Duration, exchange: &mut Exchange, controls: Controls<'_>) {
         while exchange.next_frame < self.frames_run + QUEUE && exchange.has_room() {
-            let world = &self.board.world;
+            let world = &self.state.world;
             let input = self
                 .trigger
                 .resolve(controls(world, Seat::Zero), world.rules().cooldown());
-            let note = self.mode.queue(&mut self.board, input, self.reported);
+            let note = self.mode.queue(&mut self.state, input, self.reported);
             exchange.push(now, input, self.reported, &note);
         }
     }
 
     fn finish(&mut self) -> Verdict {
-        let outcome = self.board.ledger.outcome();
-        let ticks = outcome.map_or(self.board.world.tick(), |outcome| outcome.tick);
-        let (checksum, replay) = self.mode.finish(&mut self.board, &self.names, ticks);
+        let outcome = self.state.ledger.outcome();
+        let ticks = outcome.map_or(self.state.world.tick(), |outcome| outcome.tick);
+        let (checksum, replay) = self.mode.finish(&mut self.state, &self.names, ticks);
         self.replay = replay;
-        let ledger = &self.board.ledger;
+        let ledger = &self.state.ledger;
         let outcome = outcome.map(Duel::describe);
         Verdict {
             ranks: outcome.map(|(ranks, _)| ranks),

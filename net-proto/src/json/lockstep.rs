@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{
     MAX_DATAGRAM, QUEUE,
     exchange::Exchange,
-    game::{Board, Mode, Step},
+    game::{Mode, State, Step},
     message::{Colour, Frame, InputObject, User},
 };
 use crate::{Name, Replay, internal::codec};
@@ -27,12 +27,13 @@ const CLAIMS_PER_NOTE: usize = 4;
 pub(super) struct Hello {
     /// The versions and the rules' checksum.
     game: (u8, u8, u64),
-    /// Both are seat 0 on their own screens. The lower lot is seat 0 in the checksum and the replay.
-    lot: [u64; 2],
+    /// Both are seat 0 on their own screens. The side whose number is lower is seat 0 in the
+    /// checksum and the replay.
+    tiebreak: [u64; 2],
 }
 
 impl Hello {
-    /// The two sides are told of different rivals, so they draw different lots. Names come
+    /// The two sides are told of different rivals, so their tiebreaks differ. Names come
     /// first, so that the same two players always get the same seats.
     pub fn new(rules: &Rules, rival: &User<'_>) -> Self {
         let mut told = Vec::new();
@@ -43,7 +44,7 @@ impl Hello {
                 SIM_VERSION,
                 HeapWorld::sized_for(rules).checksum(),
             ),
-            lot: [xxh3_64(rival.name.as_bytes()), xxh3_64(&told)],
+            tiebreak: [xxh3_64(rival.name.as_bytes()), xxh3_64(&told)],
         }
     }
 }
@@ -68,7 +69,7 @@ pub(super) fn read_key<T: DeserializeOwned>(object: &InputObject<'_>) -> Option<
 }
 
 pub(super) struct Lockstep {
-    /// The rules as the lower lot sees them.
+    /// The rules as the replay's seat 0 sees them.
     rules: Rules,
     /// Whether we see that game turned round.
     turned: bool,
@@ -79,13 +80,13 @@ pub(super) struct Lockstep {
 
 impl Lockstep {
     /// None if the rival would play some other game.
-    pub fn new(rules: &Rules, ours: Hello, theirs: Hello) -> Option<(Self, Board)> {
+    pub fn new(rules: &Rules, ours: Hello, theirs: Hello) -> Option<(Self, State)> {
         if ours.game != theirs.game {
             return None;
         }
-        let (turned, spec) = (ours.lot > theirs.lot, rules.spec().clone());
+        let (turned, spec) = (ours.tiebreak > theirs.tiebreak, rules.spec().clone());
         let seen = Rules::new(if turned { spec.turned() } else { spec }).ok()?;
-        let board = Board::new(
+        let state = State::new(
             HeapWorld::sized_for(&seen),
             HeapLedger::with_patience(&seen, 0),
         );
@@ -97,16 +98,16 @@ impl Lockstep {
                 inputs,
                 unreported: VecDeque::new(),
             },
-            board,
+            state,
         ))
     }
 
-    fn record(&mut self, board: &mut Board, by: Seat, note: &Note) {
+    fn record(&mut self, state: &mut State, by: Seat, note: &Note) {
         self.inputs[by].push([note.input, -note.input][by]);
         for &claim in note.claims.iter().take(CLAIMS_PER_NOTE) {
             let seat = [claim.bullet.seat, claim.bullet.seat.other()][by];
             // Only false claims can fill the ledger, and those are best forgotten.
-            _ = board.ledger.claim(
+            _ = state.ledger.claim(
                 by,
                 Claim {
                     bullet: BulletId {
@@ -117,25 +118,25 @@ impl Lockstep {
                 },
             );
         }
-        board.ledger.complete(by, note.complete);
+        state.ledger.complete(by, note.complete);
     }
 }
 
 impl Mode for Lockstep {
-    fn take(&mut self, board: &mut Board, object: &InputObject<'_>, _: Frame) -> bool {
+    fn take(&mut self, state: &mut State, object: &InputObject<'_>, _: Frame) -> bool {
         if object.frame.0 < QUEUE {
             self.inputs[Seat::One].push(Input::default());
             return true;
         }
         read_key(object)
-            .map(|note| self.record(board, Seat::One, &note))
+            .map(|note| self.record(state, Seat::One, &note))
             .is_some()
     }
 
     /// The same claim comes in a note, with its tick.
-    fn take_hit(&mut self, _: &mut Board, _: Colour, _: Frame) {}
+    fn take_hit(&mut self, _: &mut State, _: Colour, _: Frame) {}
 
-    fn queue(&mut self, board: &mut Board, input: Input, _: Ship) -> String {
+    fn queue(&mut self, state: &mut State, input: Input, _: Ship) -> String {
         let claims = self
             .unreported
             .drain(..self.unreported.len().min(CLAIMS_PER_NOTE))
@@ -143,37 +144,37 @@ impl Mode for Lockstep {
         let complete = self
             .unreported
             .front()
-            .map_or(board.world.tick(), |claim| claim.tick - 1);
+            .map_or(state.world.tick(), |claim| claim.tick - 1);
         let note = Note {
             input,
             claims,
             complete,
         };
-        self.record(board, Seat::Zero, &note);
+        self.record(state, Seat::Zero, &note);
         write_key(&note)
     }
 
-    fn step(&mut self, board: &mut Board, exchange: &mut Exchange) -> Step {
-        let tick = board.world.tick() as usize;
+    fn step(&mut self, state: &mut State, exchange: &mut Exchange) -> Step {
+        let tick = state.world.tick() as usize;
         let [Some(&ours), Some(&theirs)] = self.inputs.each_ref().map(|inputs| inputs.get(tick))
         else {
             return Step::Waiting;
         };
-        for claim in board.step([ours, theirs]).filter_map(|event| event.claim()) {
+        for claim in state.step([ours, theirs]).filter_map(|event| event.claim()) {
             exchange.report(claim.bullet.seat, claim.bullet.fired);
             self.unreported.push_back(claim);
         }
         Step::Paired
     }
 
-    /// Runs the match again as the lower lot saw it, so that both sides give one checksum.
+    /// Runs the match again as the replay's seat 0 saw it, so that both sides give one checksum.
     fn finish(
         &mut self,
-        board: &mut Board,
+        state: &mut State,
         names: &[Name; 2],
         ticks: u32,
     ) -> (u64, Option<Replay>) {
-        let (mut names, mut health) = (names.clone(), board.ledger.health());
+        let (mut names, mut health) = (names.clone(), state.ledger.health());
         if self.turned {
             names.reverse();
             health.reverse();

@@ -32,7 +32,6 @@ pub enum Malformed {
     rename_all = "kebab-case",
     rename_all_fields = "camelCase"
 )]
-#[expect(missing_docs, reason = "the fields are the protocol's keys")]
 pub enum Message<'a> {
     /// A client asks for a rival.
     Match { name: Cow<'a, str> },
@@ -216,12 +215,7 @@ fn has_other_escapes(text: &[u8]) -> bool {
 pub struct QuotedBuf(Box<RawValue>);
 
 impl QuotedBuf {
-    /// A player, for `own` or `rival`.
-    pub fn user(user: &User<'_>) -> Self {
-        Self::new(user)
-    }
-
-    pub(super) fn new(value: &impl Serialize) -> Self {
+    pub fn new(value: &impl Serialize) -> Self {
         let quoted =
             serde_json::to_string(value).and_then(|json| serde_json::value::to_raw_value(&json));
         Self(quoted.expect("our types always encode"))
@@ -264,7 +258,7 @@ pub enum Colour {
 /// An input's place in its sender's order, within the range of a C# `int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
-pub struct Frame(pub(super) u32);
+pub struct Frame(pub u32);
 
 impl TryFrom<u32> for Frame {
     type Error = &'static str;

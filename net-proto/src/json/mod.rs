@@ -1,20 +1,20 @@
 //! The JSON dialect of the article that Carom comes from. `docs/json-protocol.md` describes it.
 //!
-//! [`JsonClient`] plays it, against the article's Unity client or another of its kind, and
-//! [`message`] and [`Shortcut`] serve the relay in `carom-server` too. Nothing here is encrypted.
+//! [`JsonClient`] plays it, against the article's Unity client or another of its kind.
+//! Nothing here is encrypted.
 
 mod client;
 mod clocked;
 mod exchange;
 mod game;
 mod lockstep;
+// The relay in `carom-server` shares it. It is no part of the public interface.
+#[doc(hidden)]
 pub mod message;
 mod pairing;
-mod shortcut;
 
 use carom_netcode::Failure;
 pub use client::JsonClient;
-pub use shortcut::Shortcut;
 
 /// The most bytes in a datagram of this dialect. The Unity client's reach about half of it.
 pub const MAX_DATAGRAM: usize = 4096;

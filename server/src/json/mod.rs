@@ -5,6 +5,7 @@
 
 mod outbox;
 mod player;
+mod shortcut;
 
 use std::{collections::HashMap, time::Duration};
 
@@ -115,7 +116,7 @@ impl Relay {
             }
         } else if let Err(malformed) = self.handle(now, from, datagram, metrics) {
             metrics.packets_invalid += 1;
-            self.complain(now, from, &malformed, metrics);
+            self.send_error(now, from, &malformed, metrics);
         }
     }
 
@@ -134,7 +135,7 @@ impl Relay {
         if let Some((sender, rival)) = &mut pair
             && let Some(pieces) = sender.shortcut.read(datagram, scratch)
         {
-            if sender.spend_input(now, metrics) && rival.admits() {
+            if sender.spend_input(now, metrics) && rival.spend_datagram() {
                 outbox.push(rival.address, |out| {
                     pieces.iter().for_each(|piece| out.extend_from_slice(piece))
                 });
@@ -205,7 +206,7 @@ impl Relay {
             self.players() >= self.limits.connections || self.pairs() >= self.limits.matches;
         if self.draining || crowded || !self.quotas.has_room(from.ip()) {
             metrics.refusals += 1;
-            return self.complain(
+            return self.send_error(
                 now,
                 from,
                 if self.draining {
@@ -246,7 +247,7 @@ impl Relay {
         }
     }
 
-    fn complain(
+    fn send_error(
         &mut self,
         now: Duration,
         to: Address,

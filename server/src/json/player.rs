@@ -4,15 +4,12 @@ use std::{borrow::Cow, time::Duration};
 
 use carom_net::{
     Name,
-    json::{
-        Shortcut,
-        message::{Colour, Frame, Malformed, Message, Quoted, QuotedBuf, User},
-    },
+    json::message::{Colour, Frame, Malformed, Message, Quoted, QuotedBuf, User},
 };
 use rand_core::RngCore;
 use serde::Deserialize;
 
-use super::outbox::Outbox;
+use super::{outbox::Outbox, shortcut::Shortcut};
 use crate::{
     Address, Metrics,
     limits::{Bucket, Rate},
@@ -76,14 +73,14 @@ impl Player {
     }
 
     /// Counts one datagram to this player, if it may be sent.
-    pub fn admits(&mut self) -> bool {
-        let admits = self.unproven != Some(0);
+    pub fn spend_datagram(&mut self) -> bool {
+        let spend_datagram = self.unproven != Some(0);
         self.unproven = self.unproven.map(|left| left.saturating_sub(1));
-        admits
+        spend_datagram
     }
 
     pub fn send(&mut self, message: &Message<'_>, outbox: &mut Outbox) {
-        if self.admits() {
+        if self.spend_datagram() {
             outbox.push(self.address, |out| message.write(out));
         }
     }
@@ -116,8 +113,8 @@ impl Player {
         fire_frame: Frame,
         outbox: &mut Outbox,
     ) {
-        let own = QuotedBuf::user(&self.with_placeholders(&self.id));
-        let rival = QuotedBuf::user(&User {
+        let own = QuotedBuf::new(&self.with_placeholders(&self.id));
+        let rival = QuotedBuf::new(&User {
             id: sender.alias.as_str().into(),
             name: sender.name.as_str().into(),
             ..User::default()

@@ -1,8 +1,8 @@
-//! Lets a relay pass on an `input` without reading again what its sender has said before.
+//! Lets the relay pass on an `input` without reading again what its sender has said before.
 
 use std::ops::Range;
 
-use super::{
+use carom_net::json::{
     MAX_DATAGRAM,
     message::{Frame, InputObject, Message, Quoted},
 };
@@ -16,7 +16,7 @@ const SHARED: &[u8] = br#""requireNextFrame":"#;
 /// It knows only the spelling that the Unity client and ours use. Anything that it declines is for
 /// [`Message::parse`] to judge.
 #[derive(Default)]
-pub struct Shortcut {
+pub(super) struct Shortcut {
     /// The datagram up to [`SHARED`].
     head: Vec<u8>,
     /// The datagram from there on, and where its inputs lie in it.
