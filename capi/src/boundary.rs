@@ -142,6 +142,27 @@ pub(crate) fn create<T>(
     })
 }
 
+/// Answers a call that makes `to` equal to `from`. It leaves `to` with no events.
+///
+/// # Safety
+/// Each pointer is null or live.
+pub(crate) unsafe fn copy<T>(
+    to: *mut T,
+    from: *const T,
+    restore: impl FnOnce(&mut T, &T),
+    clear_events: impl FnOnce(&mut T),
+) -> CaromStatus {
+    guard(|| {
+        let (is_other, to) = (!ptr::eq(to, from), unsafe { to.as_mut() });
+        require!(to);
+        if is_other {
+            restore(to, unsafe { from.as_ref() }.ok_or_else(|| null("from"))?);
+        }
+        clear_events(to);
+        Ok(())
+    })
+}
+
 /// Sets `count`, and refuses a buffer that cannot hold that many.
 pub(crate) fn check_room<T>(
     buffer: *mut T,

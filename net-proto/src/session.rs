@@ -54,6 +54,26 @@ pub struct View<'a> {
     pub phase: f32,
 }
 
+impl<'a> View<'a> {
+    /// The duel that a generic client has to draw, from its countdown on.
+    pub fn of(client: &'a carom_netcode::Client<Duel>) -> Option<Self> {
+        let view = client.view()?;
+        let health = match client.status() {
+            Status::Ended(verdict) if verdict.scores.len() == 2 => {
+                [0, 1].map(|seat| verdict.scores[seat] as u16)
+            }
+            _ => view.world.health_after(view.agreed),
+        };
+        Some(Self {
+            world: view.world,
+            seat: view.seat.map(|seat| Seat::BOTH[seat]),
+            names: view.names.first_chunk()?,
+            health,
+            phase: view.phase,
+        })
+    }
+}
+
 /// A player or spectator of duels at a Carom server. Drive it as a [`Session`], which speaks in the
 /// simulation's own types. All else is the generic client's.
 pub struct Client(carom_netcode::Client<Duel>);
@@ -108,20 +128,7 @@ impl Session for Client {
     }
 
     fn view(&self) -> Option<View<'_>> {
-        let view = self.0.view()?;
-        let health = match self.0.status() {
-            Status::Ended(verdict) if verdict.scores.len() == 2 => {
-                [0, 1].map(|seat| verdict.scores[seat] as u16)
-            }
-            _ => view.world.health_after(view.agreed),
-        };
-        Some(View {
-            world: view.world,
-            seat: view.seat.map(|seat| Seat::BOTH[seat]),
-            names: view.names.first_chunk()?,
-            health,
-            phase: view.phase,
-        })
+        View::of(&self.0)
     }
 
     fn stats(&self) -> Stats {

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use carom_sim::{HeapWorld, Input, Seat};
 
 use crate::boundary::{
-    bad_text, create, fill, fill_from, fill_text, give, guard, require, to_json,
+    bad_text, copy, create, fill, fill_from, fill_text, give, guard, require, to_json,
 };
 use crate::numbers::position_room;
 use crate::{
@@ -207,18 +207,8 @@ pub unsafe extern "C" fn carom_world_copy(
     to: *mut CaromWorld,
     from: *const CaromWorld,
 ) -> CaromStatus {
-    guard(|| {
-        let same = std::ptr::eq(to, from);
-        let to = unsafe { to.as_mut() };
-        require!(to);
-        if !same {
-            let from = unsafe { from.as_ref() };
-            require!(from);
-            to.sim.restore(&from.sim);
-        }
-        to.events.clear();
-        Ok(())
-    })
+    let restore = |to: &mut CaromWorld, from: &CaromWorld| to.sim.restore(&from.sim);
+    unsafe { copy(to, from, restore, |to| to.events.clear()) }
 }
 
 /// Writes a world and its rules as JSON, for a file or another machine.

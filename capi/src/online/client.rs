@@ -7,8 +7,8 @@ use carom_net::{DesyncReport, Duel, Game, GameInfo, Netcode, PackedSetup, SetupE
 use carom_sim::Rules;
 
 use super::frame::no_match;
-use super::holder::{Either, Fused, either, free};
-use super::own_game::{OwnGame, Starter};
+use super::holder::{Either, Guarded, either, free};
+use super::own_game::{GameFactory, OwnGame};
 use super::session::Session;
 use crate::boundary::{
     Result, bad_argument, create, fill_from, fill_text, give, guard, refused, require,
@@ -19,7 +19,7 @@ type AnySession = Either<Session<Duel>, Session<OwnGame>>;
 
 /// A player or spectator at a server. When its connection is lost it dials again, and takes its
 /// seat back. No call on it blocks.
-pub struct CaromClient(pub(super) Fused<AnySession>);
+pub struct CaromClient(pub(super) Guarded<AnySession>);
 
 /// Makes a client of the duel. A name that cannot be looked up shows later, in its view.
 ///
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn carom_client_new(
         require!(config);
         let pack = |text: &str| PackedSetup::new(&Rules::from_toml(text).map_err(SetupError::new)?);
         let session = unsafe { Session::new(config, GameInfo::of::<Duel>(), pack, Duel::new) }?;
-        Ok(CaromClient(Fused::new(Either::Duel(session))))
+        Ok(CaromClient(Guarded::new(Either::Duel(session))))
     })
 }
 
@@ -51,14 +51,14 @@ pub unsafe extern "C" fn carom_client_new_game(
     create(out, || {
         require!(game, config);
         // A client keeps the first state, the confirmed one and a desync report's.
-        let starter = Starter {
+        let factory = GameFactory {
             game: *game,
             spares: 2 + DesyncReport::STATES,
         };
-        let start = move |setup: &String, seats, seed| starter.start(setup, seats, seed);
+        let start = move |setup: &String, seats, seed| factory.start(setup, seats, seed);
         let pack = |text: &str| PackedSetup::new(&text);
         let session = unsafe { Session::new(config, game.info()?, pack, start) }?;
-        Ok(CaromClient(Fused::new(Either::Own(session))))
+        Ok(CaromClient(Guarded::new(Either::Own(session))))
     })
 }
 

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use carom_net::{Endpoint, Status};
+use carom_net::{Endpoint, View};
 use carom_sim::Input;
 
 use super::holder::either;
@@ -50,14 +50,7 @@ pub extern "C" fn carom_client_advance(
         client.0.run(|session| {
             let session = session.duel()?;
             let mut view = session.advance(to_time(now)?, Input::from(*input).into());
-            if let Some(shown) = session.client.view() {
-                view.health = match session.client.status() {
-                    Status::Ended(verdict) if verdict.scores.len() == 2 => {
-                        [0, 1].map(|seat| verdict.scores[seat] as u16)
-                    }
-                    _ => shown.world.health_after(shown.agreed),
-                };
-            }
+            view.health = View::of(&session.client).map_or([0; 2], |shown| shown.health);
             Ok(view)
         })
     })

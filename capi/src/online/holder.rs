@@ -42,16 +42,16 @@ impl<D, O> Either<D, O> {
 /// the game again once a call has been abandoned halfway.
 ///
 /// Since a callback may hold a pointer to the owner, calls take that as a shared reference.
-pub(super) struct Fused<T> {
+pub(super) struct Guarded<T> {
     inner: RefCell<T>,
-    blown: Cell<bool>,
+    poisoned: Cell<bool>,
 }
 
-impl<T> Fused<T> {
+impl<T> Guarded<T> {
     pub fn new(inner: T) -> Self {
         Self {
             inner: RefCell::new(inner),
-            blown: Cell::new(false),
+            poisoned: Cell::new(false),
         }
     }
 
@@ -63,21 +63,21 @@ impl<T> Fused<T> {
 
     pub fn run<R>(&self, call: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         let mut inner = self.get()?;
-        if self.blown.replace(true) {
+        if self.poisoned.replace(true) {
             return Err(CaromStatus::GameFailed.because("the game failed in an earlier call"));
         }
         let result = call(&mut inner);
-        self.blown.set(false);
+        self.poisoned.set(false);
         result
     }
 }
 
-/// Frees the owner of a [`Fused`], unless that is in the middle of a call.
+/// Frees the owner of a [`Guarded`], unless that is in the middle of a call.
 ///
 /// # Safety
 /// `owner` is null, or came from `create` and is live.
-pub(super) unsafe fn free<O, T>(owner: *mut O, fused: impl FnOnce(&O) -> &Fused<T>) {
-    if unsafe { owner.as_ref() }.is_some_and(|owner| fused(owner).get().is_ok()) {
+pub(super) unsafe fn free<O, T>(owner: *mut O, guarded: impl FnOnce(&O) -> &Guarded<T>) {
+    if unsafe { owner.as_ref() }.is_some_and(|owner| guarded(owner).get().is_ok()) {
         drop(unsafe { Box::from_raw(owner) });
     }
 }

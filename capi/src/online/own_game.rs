@@ -12,17 +12,17 @@ use crate::boundary::abandon_call;
 use crate::{CAROM_MAX_EVENTS, CAROM_MAX_SEATS, CaromGame, CaromGameEvent, CaromStatus, CaromTick};
 
 /// Starts matches of a game whose table has been checked.
-pub(super) struct Starter {
+pub(super) struct GameFactory {
     pub game: CaromGame,
     /// How many copies of the state to make at once, so that no later frame has to.
     pub spares: usize,
 }
 
 // SAFETY: it is used only inside calls on its owner, which one thread makes at a time.
-unsafe impl Send for Starter {}
-unsafe impl Sync for Starter {}
+unsafe impl Send for GameFactory {}
+unsafe impl Sync for GameFactory {}
 
-impl Starter {
+impl GameFactory {
     pub fn start(&self, setup: &str, seats: u8, seed: u64) -> Result<OwnGame, SetupError> {
         let (game, setup) = (self.game, CString::new(setup).map_err(SetupError::new)?);
         let state = game
@@ -139,7 +139,7 @@ impl Serialize for OwnGame {
 }
 
 impl Game for OwnGame {
-    /// The constants and `new` are never used: a `GameInfo` and a `Starter` stand in for them.
+    /// The constants and `new` are never used: a `GameInfo` and a `GameFactory` stand in for them.
     const ID: GameId = GameId::new("", 0);
     type Setup = String;
     type Input = u64;

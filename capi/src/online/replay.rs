@@ -8,8 +8,8 @@ use carom_net::{Duel, Game, Name, Recording};
 use carom_netcode::{Playback, Replay};
 use carom_sim::Input;
 
-use super::holder::{Either, Fused, either, free};
-use super::own_game::{OwnGame, Starter};
+use super::holder::{Either, Guarded, either, free};
+use super::own_game::{GameFactory, OwnGame};
 use crate::boundary::{
     bad_argument, create, fill_from, fill_text, give, guard, parse, require, to_slice,
 };
@@ -44,7 +44,7 @@ impl<G: Game, E: From<G::Event>> Viewer<G, E> {
 }
 
 /// A recorded match, at one of its ticks.
-pub struct CaromReplay(Fused<AnyViewer>);
+pub struct CaromReplay(Guarded<AnyViewer>);
 
 type AnyViewer = Either<Viewer<Duel, CaromEvent>, Viewer<OwnGame, CaromGameEvent>>;
 
@@ -112,7 +112,7 @@ pub unsafe extern "C" fn carom_replay_load(
     create(out, || {
         let replay = Replay::from_bytes(unsafe { to_slice("bytes", bytes, length) }?);
         let viewer = Viewer::new(replay.map_err(bad_replay)?);
-        Ok(CaromReplay(Fused::new(Either::Duel(viewer))))
+        Ok(CaromReplay(Guarded::new(Either::Duel(viewer))))
     })
 }
 
@@ -131,14 +131,14 @@ pub unsafe extern "C" fn carom_replay_load_game(
         require!(game);
         let (info, bytes) = unsafe { (game.info()?, to_slice("bytes", bytes, length)?) };
         // A playback keeps the current state and 64 keyframes.
-        let starter = Starter {
+        let factory = GameFactory {
             game: *game,
             spares: 65,
         };
-        let start = |setup: &String, seats, seed| starter.start(setup, seats, seed);
+        let start = |setup: &String, seats, seed| factory.start(setup, seats, seed);
         let replay = Replay::from_bytes_with_game(bytes, &info, start);
         let viewer = Viewer::new(replay.map_err(bad_replay)?);
-        Ok(CaromReplay(Fused::new(Either::Own(viewer))))
+        Ok(CaromReplay(Guarded::new(Either::Own(viewer))))
     })
 }
 

@@ -7,7 +7,7 @@ use carom_sim::space::{Capacity, Event, Space, Thing};
 use carom_sim::{Contact, Random, Vec2, WallId};
 
 use crate::boundary::{
-    bad_text, create, fill_from, fill_text, give, guard, refused, require, to_json,
+    bad_text, copy, create, fill_from, fill_text, give, guard, refused, require, to_json,
 };
 use crate::{
     CaromBodyId, CaromBool, CaromMap, CaromSpaceBullet, CaromStatus, CaromThing, CaromVec2,
@@ -159,18 +159,8 @@ pub unsafe extern "C" fn carom_space_copy(
     to: *mut CaromSpace,
     from: *const CaromSpace,
 ) -> CaromStatus {
-    guard(|| {
-        let same = std::ptr::eq(to, from);
-        let to = unsafe { to.as_mut() };
-        require!(to);
-        if !same {
-            let from = unsafe { from.as_ref() };
-            require!(from);
-            to.sim.clone_from(&from.sim);
-        }
-        to.events.clear();
-        Ok(())
-    })
+    let restore = |to: &mut CaromSpace, from: &CaromSpace| to.sim.clone_from(&from.sim);
+    unsafe { copy(to, from, restore, |to| to.events.clear()) }
 }
 
 /// Frees a space.
