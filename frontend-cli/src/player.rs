@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A match as it stands.
-pub struct Standing<'a> {
+pub struct Scoreboard<'a> {
     pub names: &'a [Name],
     pub seat: Option<usize>,
     pub tick: u32,
@@ -32,7 +32,7 @@ pub trait Session {
     fn endpoint(&mut self) -> &mut dyn Endpoint;
     fn advance(&mut self, now: Duration);
     fn status(&self) -> Status;
-    fn standing(&self) -> Option<Standing<'_>>;
+    fn scoreboard(&self) -> Option<Scoreboard<'_>>;
     fn stats(&self) -> Stats;
     /// What has been played, or why no replay can hold it.
     fn recording(&self) -> Result<Option<Recording>, &'static str>;
@@ -80,12 +80,12 @@ impl<G: Game> Session for Native<G> {
         self.client.status()
     }
 
-    fn standing(&self) -> Option<Standing<'_>> {
+    fn scoreboard(&self) -> Option<Scoreboard<'_>> {
         let (view, (tick, game)) = self
             .client
             .view()
             .zip(self.client.confirmed_states().next_back())?;
-        Some(Standing {
+        Some(Scoreboard {
             names: view.names,
             seat: view.seat,
             tick,
@@ -154,15 +154,15 @@ impl Player {
 
     /// Tells who is playing, and then each change in the confirmed scores.
     pub fn narrate(&mut self, format: Format) {
-        let Some(Standing {
+        let Some(Scoreboard {
             names,
             tick,
             scores,
             ..
         }) = self
             .session
-            .standing()
-            .filter(|standing| self.told != Some(standing.scores))
+            .scoreboard()
+            .filter(|scoreboard| self.told != Some(scoreboard.scores))
         else {
             return;
         };
@@ -179,8 +179,8 @@ impl Player {
 
     /// The result, or why there is none.
     pub fn summary(&self, server: &str) -> Result<Summary> {
-        match (self.session.status(), self.session.standing()) {
-            (Status::Ended(verdict), Some(Standing { names, seat, .. })) => Ok(Summary {
+        match (self.session.status(), self.session.scoreboard()) {
+            (Status::Ended(verdict), Some(Scoreboard { names, seat, .. })) => Ok(Summary {
                 verdict,
                 names: names.to_vec(),
                 own: seat.map(|seat| (seat, self.session.stats())),

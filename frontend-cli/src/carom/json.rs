@@ -10,7 +10,7 @@ use carom_sim::{Bot, Level, Rules, Seat};
 use crate::{
     Cli,
     commands::{duel, online},
-    player::{Player, Session, Standing},
+    player::{Player, Scoreboard, Session},
 };
 
 /// In this dialect one's own seat is always 0.
@@ -43,20 +43,20 @@ pub fn duel(command: &duel::Duel, cli: &Cli<Duel>) -> Result<()> {
 }
 
 pub fn bot(command: &online::Bot, cli: &Cli<Duel>) -> Result<()> {
-    let (rules, seed, mut call) = (
+    let (rules, seed, mut connection) = (
         command.rules.load(cli)?,
         command.seed.or_random()?,
-        command.visit.prepare()?,
+        command.server.connect()?,
     );
     let plain =
-        command.room.is_none() && command.ticket.is_none() && command.visit.server_key.is_none();
+        command.room.is_none() && command.ticket.is_none() && command.server.server_key.is_none();
     ensure!(
         plain,
         "the JSON dialect has no --room, --ticket or --server-key"
     );
     command
-        .visit
-        .report(&call.follow(player(cli, command.name.clone(), &rules, seed), None))
+        .server
+        .report(&connection.run(player(cli, command.name.clone(), &rules, seed), None))
 }
 
 impl Session for Json {
@@ -74,9 +74,9 @@ impl Session for Json {
         self.client.status()
     }
 
-    fn standing(&self) -> Option<Standing<'_>> {
+    fn scoreboard(&self) -> Option<Scoreboard<'_>> {
         let view = self.client.view()?;
-        Some(Standing {
+        Some(Scoreboard {
             names: view.names,
             seat: view.seat.map(Seat::index),
             tick: view.world.tick(),

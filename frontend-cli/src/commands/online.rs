@@ -29,10 +29,10 @@ use crate::{
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
-pub struct Visit {
+pub struct ServerOptions {
     /// The server [default port: 33333]
-    #[arg(long, value_name = "HOST:PORT")]
-    server: String,
+    #[arg(long = "server", value_name = "HOST:PORT")]
+    address: String,
     /// Refuse any server that does not hold this key
     #[arg(long, value_name = "HEX")]
     pub server_key: Option<PublicKey>,
@@ -48,7 +48,7 @@ pub struct Visit {
 #[derive(Args)]
 pub struct Bot {
     #[command(flatten)]
-    pub(crate) visit: Visit,
+    pub(crate) server: ServerOptions,
     /// The name that the others see
     #[arg(long, default_value = "Bot")]
     pub(crate) name: Name,
@@ -74,7 +74,7 @@ pub struct Bot {
 #[derive(Args)]
 pub struct Watch {
     #[command(flatten)]
-    visit: Visit,
+    server: ServerOptions,
     /// The room whose match to follow
     #[arg(long)]
     room: Room,
@@ -85,8 +85,8 @@ impl Bot {
     where
         G::Setup: Send + Sync,
     {
-        let (visit, seed, seats) = (
-            &self.visit,
+        let (server, seed, seats) = (
+            &self.server,
             self.seed.or_random()?,
             self.players.count::<G>()?,
         );
@@ -96,16 +96,16 @@ impl Bot {
             .as_ref()
             .map(|_| anyhow::Ok(PackedSetup::new(&self.rules.load(cli)?)?))
             .transpose()?;
-        let (mut call, ticket_file) = (visit.prepare()?, self.ticket.as_deref());
+        let (mut connection, ticket_file) = (server.connect()?, self.ticket.as_deref());
         let mut play = |request, setup| {
             let netcode = self.netcode.chosen().unwrap_or_default();
             let config = ClientConfig {
                 netcode,
                 seats: Some(seats),
                 setup,
-                ..visit.config(request)
+                ..server.config(request)
             };
-            Player::native(cli, config, seed).map(|player| call.follow(player, ticket_file))
+            Player::native(cli, config, seed).map(|player| connection.run(player, ticket_file))
         };
         let refused = |player: &Player, refusal| {
             player.session.status() == Status::Failed(Failure::Refused(refusal))
@@ -113,8 +113,8 @@ impl Bot {
         if let Some(ticket) = ticket_file.map(ticket::load).transpose()?.flatten() {
             note("Rejoining with the stored ticket.");
             let player = play(Request::Rejoin(ticket), SetupChoice::Default)?;
-            if !refused(&player, Refusal::UnknownTicket) || player.session.standing().is_some() {
-                return visit.report(&player);
+            if !refused(&player, Refusal::UnknownTicket) || player.session.scoreboard().is_some() {
+                return server.report(&player);
             }
             note("The server no longer knows that match, so this is a new one.");
         }
@@ -125,11 +125,11 @@ impl Bot {
         if let Some(own) = own {
             let player = play(request.clone(), SetupChoice::Own(own))?;
             if !refused(&player, Refusal::UnknownSetup) {
-                return visit.report(&player);
+                return server.report(&player);
             }
             note("--rules is for a server with no referee: this match follows the server's rules.");
         }
-        visit.report(&play(
+        server.report(&play(
             request,
             self.setup.map_or(SetupChoice::Default, SetupChoice::Named),
         )?)
@@ -138,16 +138,16 @@ impl Bot {
 
 impl Watch {
     pub(crate) fn execute<G: Game>(self, cli: &Cli<G>) -> Result<()> {
-        let (mut call, config) = (
-            self.visit.prepare()?,
-            self.visit.config(Request::Watch(self.room)),
+        let (mut connection, config) = (
+            self.server.connect()?,
+            self.server.config(Request::Watch(self.room)),
         );
-        self.visit
-            .report(&call.follow(Player::native(cli, config, 0)?, None))
+        self.server
+            .report(&connection.run(Player::native(cli, config, 0)?, None))
     }
 }
 
-impl Visit {
+impl ServerOptions {
     fn config(&self, request: Request) -> ClientConfig {
         ClientConfig {
             server_key: self.server_key,
@@ -156,11 +156,11 @@ impl Visit {
         }
     }
 
-    pub fn prepare(&self) -> Result<Call> {
+    pub fn connect(&self) -> Result<Connection> {
         self.replay.check()?;
-        let socket = Socket::connect(&self.server)
-            .with_context(|| format!("cannot use the server address {}", self.server))?;
-        Ok(Call {
+        let socket = Socket::connect(&self.address)
+            .with_context(|| format!("cannot use the server address {}", self.address))?;
+        Ok(Connection {
             socket,
             format: self.format,
             interrupted: catch_signals().context("cannot listen for signals")?,
@@ -171,7 +171,7 @@ impl Visit {
     pub fn report(&self, player: &Player) -> Result<()> {
         let (saved, summary) = (
             player.save_replay(&self.replay),
-            player.summary(&self.server),
+            player.summary(&self.address),
         );
         if let (Err(error), Err(_)) = (&saved, &summary) {
             note(format_args!("{error:#}"));
@@ -195,15 +195,16 @@ fn catch_signals() -> std::io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
-pub struct Call {
+/// A socket to a server, and the signals that end its use.
+pub struct Connection {
     socket: Socket,
     format: Format,
     interrupted: Arc<AtomicBool>,
 }
 
-impl Call {
+impl Connection {
     /// Runs a session to its end or a signal, and says goodbye to the server.
-    pub fn follow(&mut self, mut player: Player, ticket_file: Option<&Path>) -> Player {
+    pub fn run(&mut self, mut player: Player, ticket_file: Option<&Path>) -> Player {
         let start = Instant::now();
         let (mut shown, mut waiting, mut stored) = (None, Vec::new(), None);
         while !player.session.status().is_over() && !self.interrupted.load(Relaxed) {
