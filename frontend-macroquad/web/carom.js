@@ -92,6 +92,7 @@ async function start() {
   const { exports } = await WebAssembly.instantiate(module, imports);
   wasm_exports = /** @type {typeof wasm_exports} */ (exports);
   wasm_memory = /** @type {WebAssembly.Memory} */ (exports.memory);
+  while (wasm_exports.is_seat_in_doubt()) await new Promise((resolve) => setTimeout(resolve, 100));
   wasm_exports.main();
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use carom_net::{MAX_REPLAY_BYTES, Name, Replay};
 use carom_sim::Seat;
 
-use crate::model::Recording;
+use crate::model::SeatedReplay;
 use crate::platform::{self, Store};
 use crate::ui::Ui;
 
@@ -26,12 +26,12 @@ impl Entry {
         !self.file.starts_with(RECENT)
     }
 
-    pub fn load(&self, store: &Store) -> Result<Recording> {
+    pub fn load(&self, store: &Store) -> Result<SeatedReplay> {
         let bytes = store
             .read(&self.file, MAX_REPLAY_BYTES)?
             .context("it is no longer there")?;
         let is_own = |&seat: &Seat| !self.is_saved() && self.file.ends_with(SEAT_SUFFIXES[seat]);
-        Ok(Recording {
+        Ok(SeatedReplay {
             replay: Replay::from_bytes(&bytes)?,
             seat: Seat::BOTH.into_iter().find(is_own),
         })
@@ -55,7 +55,7 @@ pub fn new_id() -> String {
 }
 
 /// Keeps a match among the latest, in place of any earlier part of it under the same id.
-pub fn keep(store: &Store, ui: &mut Ui, id: &str, Recording { replay, seat }: &Recording) {
+pub fn keep(store: &Store, ui: &mut Ui, id: &str, SeatedReplay { replay, seat }: &SeatedReplay) {
     if replay.verdict.ticks == 0 {
         return;
     }
@@ -65,10 +65,6 @@ pub fn keep(store: &Store, ui: &mut Ui, id: &str, Recording { replay, seat }: &R
     );
     match store.write(&file, &replay.to_bytes()) {
         Ok(()) => {
-            // A tab may have watched its own match for a moment, before it found its seat.
-            if crate::platform::IN_BROWSER && seat.is_some() {
-                store.remove(&format!("{RECENT}{id}{SUFFIX}"));
-            }
             let others = store
                 .list(RECENT, SUFFIX)
                 .into_iter()

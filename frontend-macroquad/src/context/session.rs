@@ -8,7 +8,7 @@ use carom_sim::Input;
 
 use super::{Context, replays};
 use crate::game::Online;
-use crate::model::{Goal, Recording, Visit};
+use crate::model::{Goal, SeatedReplay, Visit};
 use crate::platform::{self, Host, IN_BROWSER, KeptSeat, Signal};
 
 pub struct Session {
@@ -218,9 +218,9 @@ impl Context {
     }
 
     /// The match so far.
-    pub fn recording(&self) -> Option<Recording> {
+    pub fn recording(&self) -> Option<SeatedReplay> {
         let online = self.online()?;
-        Some(Recording {
+        Some(SeatedReplay {
             replay: online.replay()?,
             seat: online.view()?.seat,
         })

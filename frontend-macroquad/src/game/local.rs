@@ -5,14 +5,14 @@ use std::time::Duration;
 use carom_net::{Controls, MAX_TICKS, Name, Replay, Status, Verdict, View};
 use carom_sim::{Bot, Event, HeapWorld, Input, Rules, Seat};
 
-use super::Metronome;
+use super::Timestep;
 
 pub struct Local {
     world: HeapWorld,
     names: [Name; 2],
     bots: [Option<Bot>; 2],
     countdown: Duration,
-    metronome: Metronome,
+    timestep: Timestep,
     played: Vec<[Input; 2]>,
     verdict: Option<Verdict>,
 }
@@ -32,7 +32,7 @@ impl Local {
             names,
             bots,
             countdown,
-            metronome: Metronome::default(),
+            timestep: Timestep::default(),
             played: Vec::new(),
             verdict: None,
         }
@@ -51,7 +51,7 @@ impl Local {
     ) {
         let running = elapsed.saturating_sub(self.countdown);
         self.countdown = self.countdown.saturating_sub(elapsed);
-        for _ in 0..self.metronome.ticks(running) {
+        for _ in 0..self.timestep.ticks(running) {
             if self.is_over() {
                 break;
             }
@@ -85,7 +85,7 @@ impl Local {
         let phase = if self.is_over() {
             1.0
         } else {
-            self.metronome.phase()
+            self.timestep.phase()
         };
         View {
             world: &self.world,

@@ -12,12 +12,12 @@ pub use online::Online;
 
 /// Turns frames of any length into whole ticks, and loses no time to rounding.
 #[derive(Default)]
-pub struct Metronome {
+pub struct Timestep {
     /// Progress towards the next tick, which comes at one second.
     owed: Duration,
 }
 
-impl Metronome {
+impl Timestep {
     pub fn ticks(&mut self, elapsed: Duration) -> u32 {
         let owed = self.owed + elapsed * TICKS_PER_SECOND;
         self.owed = Duration::new(0, owed.subsec_nanos());

@@ -9,5 +9,5 @@ mod settings;
 pub use arenas::Arena;
 pub use link::{Address, Goal, Link, Visit};
 pub use outline::{Outline, Role, Widget};
-pub use route::{Launch, Options, Problem, Recording, Route};
+pub use route::{Launch, Options, Problem, Route, SeatedReplay};
 pub use settings::{NAME_CHARS, Settings};

@@ -24,12 +24,12 @@ pub enum Route {
     /// Shows the link to where one is waiting.
     Invite,
     Replays,
-    Viewer(Box<Recording>),
+    Viewer(Box<SeatedReplay>),
     Problem(Problem),
 }
 
 /// A replay, and the seat that this player had in it.
-pub struct Recording {
+pub struct SeatedReplay {
     pub replay: Replay,
     pub seat: Option<Seat>,
 }
@@ -56,7 +56,7 @@ impl Route {
     /// Opens a replay from outside the game, which is nobody's own.
     pub fn replay(replay: anyhow::Result<Replay>) -> Self {
         match replay {
-            Ok(replay) => Self::Viewer(Box::new(Recording { replay, seat: None })),
+            Ok(replay) => Self::Viewer(Box::new(SeatedReplay { replay, seat: None })),
             Err(error) => Self::problem("Cannot open that", &error),
         }
     }

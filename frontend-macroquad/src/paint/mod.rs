@@ -15,7 +15,7 @@ pub use text::Text;
 
 /// The window measured in *points*, in which everything is laid out and pointers are read.
 /// It is at least 360 × 660 of them, or 820 × 430 when wide.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     pub size: Vec2,
     pub pixels_per_point: f32,
@@ -128,6 +128,9 @@ impl Shape {
     }
 }
 
+/// Shapes that have been painted, to paint again in the same viewport.
+pub struct Layer(Vec<[Vertex; 4]>);
+
 /// A frame's picture. It needs no window: a [`Gpu`] shows it.
 pub struct Painter {
     pub viewport: Viewport,
@@ -148,6 +151,17 @@ impl Painter {
         self.viewport = viewport;
         self.glyphs.begin();
         self.quads.clear();
+    }
+
+    /// Gives what `draw` has just painted.
+    pub fn record(&mut self, draw: impl FnOnce(&mut Self)) -> Layer {
+        let start = self.quads.len();
+        draw(self);
+        Layer(self.quads[start..].to_vec())
+    }
+
+    pub fn repeat(&mut self, layer: &Layer) {
+        self.quads.extend_from_slice(&layer.0);
     }
 
     pub fn fill(&mut self, shape: Shape, ink: Ink) {

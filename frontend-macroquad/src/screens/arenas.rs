@@ -11,7 +11,11 @@ use crate::ui::Dialog;
 
 const GAP: f32 = 8.0;
 
-pub struct Arenas;
+#[derive(Default)]
+pub struct Arenas {
+    /// By arena.
+    walls: Vec<stage::Walls>,
+}
 
 impl Screen for Arenas {
     fn frame(&mut self, cx: &mut Context) -> Option<Go> {
@@ -38,6 +42,7 @@ impl Screen for Arenas {
         let mut column = dialog.show(&mut cx.ui);
         let grid = column.row(pitch.y * rows as f32);
 
+        self.walls.resize_with(count, Default::default);
         let mut chosen = None;
         for (index, arena) in cx.arenas.iter().enumerate() {
             let corner =
@@ -60,6 +65,7 @@ impl Screen for Arenas {
                     },
                     10.0,
                 ),
+                &mut self.walls[index],
             );
             let label = Text::new(13.0, ink::WHITE).within(tile.w - 10.0);
             paint.text(&title, vec2(tile.center().x, tile.bottom() - 15.0), label);

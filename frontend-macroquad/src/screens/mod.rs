@@ -20,7 +20,7 @@ pub use title::Title;
 
 pub fn open(route: Route, cx: &mut Context) -> Box<dyn Screen> {
     match route {
-        Route::Arenas => Box::new(arenas::Arenas),
+        Route::Arenas => Box::new(arenas::Arenas::default()),
         Route::Join => Box::new(join::Join::new(cx)),
         Route::Room { address, watch } => Box::new(room::ChooseRoom::new(address, watch)),
         Route::Offline(level) => Box::new(offline::Offline::new(level, cx)),

@@ -3,15 +3,15 @@
 use carom_net::{Name, Status};
 use carom_sim::{Bot, HeapWorld, Level, Seat};
 
-use super::parts::bout::{Bout, ONE_PLAYER, Scene, banner};
-use super::parts::figures::Figures;
+use super::parts::live::{LiveMatch, ONE_PLAYER, Scene, banner};
 use super::parts::menus::progress;
 use super::parts::result::{Choice, Offer};
+use super::parts::stats::StatsOverlay;
 use super::{Go, Screen};
 use crate::context::{Context, replays};
 use crate::game::Local;
 use crate::input::Share;
-use crate::model::{Recording, Route};
+use crate::model::{Route, SeatedReplay};
 use crate::platform;
 use crate::ui::{Hints, Look};
 
@@ -33,8 +33,8 @@ const TWO_PLAYERS: Hints = Hints {
 pub struct Offline {
     level: Option<Level>,
     game: Local,
-    bout: Bout,
-    figures: Figures,
+    live: LiveMatch,
+    overlay: StatsOverlay,
     /// What the replay is kept under. None once it is whole.
     replay_id: Option<String>,
 }
@@ -55,29 +55,29 @@ impl Offline {
         Self {
             level,
             game: Local::new(&cx.arena().rules, names, bots, Local::COUNTDOWN),
-            bout: Bout::new(shares),
-            figures: Figures::default(),
+            live: LiveMatch::new(shares),
+            overlay: StatsOverlay::default(),
             replay_id: Some(replays::new_id()),
         }
     }
 
-    fn recording(&self) -> Recording {
-        Recording {
+    fn recording(&self) -> SeatedReplay {
+        SeatedReplay {
             replay: self.game.replay(),
             seat: self.game.view().seat,
         }
     }
 
     fn advance(&mut self, cx: &mut Context) {
-        let bout = &mut self.bout;
-        bout.menu_open |= cx.ui.input.interrupted && !cx.plays_rules_file();
-        bout.read_controls(&cx.ui, Seat::Zero, self.game.status());
-        if !bout.menu_open {
+        let live = &mut self.live;
+        live.menu_open |= cx.ui.input.interrupted && !cx.plays_rules_file();
+        live.read_controls(&cx.ui, Seat::Zero, self.game.status());
+        if !live.menu_open {
             let mut read = |world: &HeapWorld, seat: Seat| {
-                bout.controls[seat.index()].input(world, seat, Seat::Zero)
+                live.controls[seat.index()].input(world, seat, Seat::Zero)
             };
             self.game
-                .advance(cx.ui.elapsed, &mut read, |event| bout.stage.notice(event));
+                .advance(cx.ui.elapsed, &mut read, |event| live.stage.notice(event));
         }
         if matches!(self.game.status(), Status::Ended(_)) {
             self.keep(cx);
@@ -118,9 +118,9 @@ impl Screen for Offline {
                 "Menu"
             },
         };
-        let choice = self.bout.frame(&mut cx.ui, &scene);
-        self.figures.draw(cx, None);
-        let leaves = self.bout.menu(cx, "Paused", "");
+        let choice = self.live.frame(&mut cx.ui, &scene);
+        self.overlay.draw(cx, None);
+        let leaves = self.live.menu(cx, "Paused", "");
         if let Some(error) = cx.rules_error.as_ref().filter(|_| cx.plays_rules_file()) {
             banner(&mut cx.ui, error);
             cx.ui.outline.notice.clone_from(error);

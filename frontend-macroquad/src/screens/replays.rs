@@ -10,7 +10,7 @@ use super::parts::menus::{back_button, offered_replay};
 use super::{Go, Screen};
 use crate::context::Context;
 use crate::context::replays::{self, Entry};
-use crate::model::{Recording, Route};
+use crate::model::{Route, SeatedReplay};
 use crate::paint::{Text, ink};
 use crate::platform::{IN_BROWSER, Store};
 use crate::stage::clock;
@@ -41,7 +41,7 @@ fn describe(entry: &Entry, store: &Store) -> [String; 2] {
         minutes @ 60..2880 => format!("{} h ago", minutes / 60),
         minutes => format!("{} days ago", minutes / 1440),
     };
-    let Ok(Recording { replay, seat }) = entry.load(store) else {
+    let Ok(SeatedReplay { replay, seat }) = entry.load(store) else {
         return [entry.file.clone(), format!("damaged · {age}")];
     };
     let (red, verdict) = (seat.map_or(0, Seat::index), replay.verdict);

@@ -5,11 +5,11 @@ use carom_sim::{Seat, TICKS_PER_SECOND};
 use macroquad::input::KeyCode;
 use macroquad::math::{Rect, vec2};
 
-use super::parts::{bout, menus::offered_replay, result};
+use super::parts::{live, menus::offered_replay, result};
 use super::{Go, Screen};
 use crate::context::{Context, replays};
-use crate::game::Metronome;
-use crate::model::Recording;
+use crate::game::Timestep;
+use crate::model::SeatedReplay;
 use crate::paint::{Shape, Text, centred, ink, inset};
 use crate::platform::Store;
 use crate::stage::{Hud, Stage, clock};
@@ -48,19 +48,19 @@ pub struct Viewer {
     /// Whoever played in the match sees it from their own end.
     seat: Option<Seat>,
     stage: Stage,
-    metronome: Metronome,
+    timestep: Timestep,
     speed: usize,
     paused: bool,
     is_scrubbing: bool,
 }
 
 impl Viewer {
-    pub fn new(Recording { replay, seat }: Recording) -> Self {
+    pub fn new(SeatedReplay { replay, seat }: SeatedReplay) -> Self {
         Self {
             seat,
             playback: Playback::new(replay),
             stage: Stage::default(),
-            metronome: Metronome::default(),
+            timestep: Timestep::default(),
             speed: NORMAL_SPEED,
             paused: false,
             is_scrubbing: false,
@@ -199,13 +199,13 @@ impl Screen for Viewer {
         let elapsed = ui
             .elapsed
             .mul_f32(if is_held { 0.0 } else { SPEEDS[self.speed].0 });
-        for _ in 0..self.metronome.ticks(elapsed) {
+        for _ in 0..self.timestep.ticks(elapsed) {
             self.playback.step(|event| self.stage.notice(event));
         }
         let phase = if is_held || self.at_end() {
             1.0
         } else {
-            self.metronome.phase()
+            self.timestep.phase()
         };
         let (world, replay) = (self.playback.world(), self.playback.replay());
         let view = View {
@@ -233,7 +233,7 @@ impl Screen for Viewer {
         if self.at_end() {
             let (title, _, why) = result::describe(&replay.verdict, &view);
             let ending = format!("{title}. {why}");
-            bout::banner(ui, &ending);
+            live::banner(ui, &ending);
             status = format!("{status} {ending}");
         }
         ui.say(status);

@@ -8,7 +8,7 @@ const SMALLEST_SHIP: f32 = 4.5;
 /// The ship's radius when the camera follows it.
 const FOLLOWED_SHIP: f32 = 9.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Camera {
     /// Points for each arena unit.
     pub scale: f32,
@@ -48,6 +48,11 @@ impl Camera {
 
     pub fn point(&self, at: Vec2) -> Vec2 {
         self.origin + self.direction(at) * self.scale
+    }
+
+    /// The place in the arena that is shown at a point.
+    pub fn place(&self, point: Vec2) -> Vec2 {
+        self.direction(point - self.origin) / self.scale
     }
 
     pub fn direction(&self, direction: Vec2) -> Vec2 {

@@ -17,8 +17,9 @@ use crate::paint::{Painter, Shape, ink, ink::Ink, inset};
 use crate::sound::{Cues, Sound};
 use camera::Camera;
 pub use hud::{Hud, clock};
-use motion::{Legs, ShipMotion, Wake};
+use motion::{Legs, ShipMotion, Trail};
 use scenery::Hull;
+pub use scenery::Walls;
 use sparks::Sparks;
 
 /// Red is at the bottom: oneself, or else seat 0.
@@ -54,9 +55,9 @@ fn float(vector: carom_sim::Vec2) -> Vec2 {
 }
 
 /// A small picture of a whole arena, with the ships where they start.
-pub fn picture(paint: &mut Painter, rules: &Rules, area: Rect) {
+pub fn picture(paint: &mut Painter, rules: &Rules, area: Rect, walls: &mut Walls) {
     let camera = Camera::whole(area, float(rules.arena().half_size()) * 2.0);
-    scenery::arena(paint, &camera, rules);
+    scenery::arena(paint, &camera, rules, walls);
     for (seat, side) in Seat::BOTH.into_iter().zip([Side::Red, Side::Blue]) {
         paint.fill(
             Shape::disc(camera.point(float(rules.spawn(seat))), 2.5),
@@ -80,6 +81,7 @@ pub struct Stage {
     legs: HashMap<BulletId, Legs>,
     /// Room to read the bullets' places into.
     positions: Vec<[f32; 2]>,
+    walls: Walls,
     sparks: Sparks,
     /// By seat, fading from 1 after a hit.
     flash: [f32; 2],
@@ -214,7 +216,7 @@ impl Stage {
                 );
             }
         }
-        scenery::arena(paint, &camera, rules);
+        scenery::arena(paint, &camera, rules, &mut self.walls);
         if view.seat.is_some() && self.flash[own] > 0.0 {
             paint.fill(
                 Shape::rect(floor, 3.0).outline(1.0).glow(48.0),
@@ -234,7 +236,7 @@ impl Stage {
                 continue;
             }
             let velocity = float(bullet.velocity);
-            let wake = Wake::new(at.into(), velocity, self.legs.get(&bullet.id).copied());
+            let trail = Trail::new(at.into(), velocity, self.legs.get(&bullet.id).copied());
             let (lag, ink) = (
                 velocity.length() * (1.0 - view.phase),
                 Side::of(bullet.id.seat, view).ink(),
@@ -242,7 +244,7 @@ impl Stage {
             scenery::bullet(
                 paint,
                 &camera,
-                &wake,
+                &trail,
                 lag,
                 rules.bullet_radius().to_num(),
                 ink,

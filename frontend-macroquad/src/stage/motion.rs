@@ -69,7 +69,7 @@ pub struct Legs {
 }
 
 /// The path behind a bullet, which bends at its last bounce.
-pub struct Wake {
+pub struct Trail {
     at: Vec2,
     heading: Vec2,
     /// The distance back to the bend.
@@ -78,7 +78,7 @@ pub struct Wake {
     earlier: Vec2,
 }
 
-impl Wake {
+impl Trail {
     /// With no `legs`, as after a seek, the path is taken to be straight.
     pub fn new(at: Vec2, velocity: Vec2, legs: Option<Legs>) -> Self {
         let (leg, earlier) = legs.map_or((f32::MAX, Vec2::ZERO), |legs| {
@@ -134,9 +134,9 @@ mod tests {
             corner: Vec2::ZERO,
             previous: vec2(0.0, -2.0),
         };
-        let wake = Wake::new(Vec2::X, vec2(0.05, 0.0), Some(legs));
+        let trail = Trail::new(Vec2::X, vec2(0.05, 0.0), Some(legs));
         assert_eq!(
-            [0.5, 2.0, 9.0].map(|back| wake.behind(back)),
+            [0.5, 2.0, 9.0].map(|back| trail.behind(back)),
             [vec2(0.5, 0.0), -Vec2::Y, legs.previous]
         );
     }

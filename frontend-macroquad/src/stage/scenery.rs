@@ -5,11 +5,12 @@ mod walls;
 use carom_sim::Rules;
 use macroquad::math::{Vec2, vec2};
 
-use super::motion::Wake;
+use super::motion::Trail;
 use super::{Camera, Side, float};
 use crate::paint::{Painter, Shape, ink, ink::Ink, inset};
+pub use walls::Walls;
 
-pub fn arena(paint: &mut Painter, camera: &Camera, rules: &Rules) {
+pub fn arena(paint: &mut Painter, camera: &Camera, rules: &Rules, walls: &mut Walls) {
     let half = float(rules.arena().half_size());
     let (floor, screen) = (camera.rect(-half, half), paint.viewport.rect());
     // Clipped, because the corners of a vast shape would be too far away for the shader.
@@ -52,7 +53,7 @@ pub fn arena(paint: &mut Painter, camera: &Camera, rules: &Rules) {
         rim(seen.bottom()),
     );
 
-    walls::draw(paint, camera, rules.arena(), seen);
+    walls.draw(paint, camera, rules.arena(), seen);
 }
 
 /// A ship as it stands on the screen.
@@ -130,19 +131,19 @@ pub fn ship(
 pub fn bullet(
     paint: &mut Painter,
     camera: &Camera,
-    wake: &Wake,
+    trail: &Trail,
     lag: f32,
     radius: f32,
     ink: Ink,
     last_leg: bool,
 ) {
-    let head = camera.point(wake.behind(lag));
+    let head = camera.point(trail.behind(lag));
     let radius = (radius * camera.scale).max(2.4);
     let length = if last_leg { 8.0 } else { 17.0 } * radius.min(5.0) / camera.scale;
-    let bend = wake.leg.clamp(lag, lag + length);
+    let bend = trail.leg.clamp(lag, lag + length);
     let light = |back: f32| ink.light(0.75 * (1.0 - (back - lag) / length));
     for (near, far) in [(lag, bend), (bend, lag + length)] {
-        let [from, to] = [near, far].map(|back| camera.point(wake.behind(back)));
+        let [from, to] = [near, far].map(|back| camera.point(trail.behind(back)));
         if from != to {
             paint.gradient(Shape::line(from, to, radius * 1.1), light(near), light(far));
         }

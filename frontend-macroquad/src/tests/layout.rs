@@ -9,7 +9,7 @@ use crate::game::Local;
 use crate::input::Share;
 use crate::model::Route;
 use crate::paint::inset;
-use crate::screens::parts::bout::{Bout, Scene};
+use crate::screens::parts::live::{LiveMatch, Scene};
 use crate::screens::parts::result::Offer;
 use crate::ui::{Hints, Look};
 
@@ -75,13 +75,13 @@ fn ships_in_a_wide_arena(size: Vec2) -> [Vec2; 2] {
         },
         leave: "",
     };
-    let (mut player, mut bout) = (
+    let (mut player, mut live) = (
         Player::alone(None, size),
-        Bout::new(&[Share::Red, Share::Blue]),
+        LiveMatch::new(&[Share::Red, Share::Blue]),
     );
     let ui = &mut player.app.cx.ui;
-    bout.frame(ui, &scene);
-    bout.stage
+    live.frame(ui, &scene);
+    live.stage
         .on_screen
         .map(|at| at * ui.paint.viewport.pixels_per_point)
 }

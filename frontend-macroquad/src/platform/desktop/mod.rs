@@ -183,8 +183,3 @@ pub fn connect(address: &Address) -> Result<Box<dyn Transport>> {
         format!("cannot reach {}", address.udp)
     })?))
 }
-
-/// None, since a window's lock on its seat ends with it, and `launch` has looked.
-pub fn freed_seat(_store: &Store, _goal: &crate::model::Goal) -> Option<carom_net::Ticket> {
-    None
-}

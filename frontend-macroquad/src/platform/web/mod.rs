@@ -24,9 +24,20 @@ pub use store::Store;
 /// Holds the room that this tab opened itself, so that after a reload it is still the host.
 const OWN_ROOM: &str = "tab/room";
 
+fn page_url() -> String {
+    String::from_utf8(host::page_url().bytes().unwrap_or_default()).unwrap_or_default()
+}
+
+/// The page starts the game once this is false.
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+extern "C" fn is_seat_in_doubt() -> bool {
+    Link::parse(&page_url()).is_ok_and(|link| seat::is_in_doubt(&Store, link.goal.as_ref()))
+}
+
 /// A seat that was left goes back to its match, and a link into its room.
 pub fn launch(store: &Store) -> Launch {
-    let url = String::from_utf8(host::page_url().bytes().unwrap_or_default()).unwrap_or_default();
+    let url = page_url();
     let link = Link::parse(&url);
     let page = || Link::parse(url.split('#').next()?).ok();
     let home = link
@@ -224,9 +235,4 @@ impl Speaker {
     pub fn play(&self, index: usize) {
         host::play_sound(index);
     }
-}
-
-/// A seat that has come free since the page opened. A tab that closes cannot always say so.
-pub fn freed_seat(store: &Store, goal: &crate::model::Goal) -> Option<carom_net::Ticket> {
-    seat::claim(store, Some(goal)).map(|(ticket, _)| ticket)
 }

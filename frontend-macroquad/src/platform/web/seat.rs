@@ -77,24 +77,42 @@ impl KeptSeat {
     }
 }
 
-/// The newest free seat in the room that a link leads to, or with no link in any. It also clears
-/// away those that are too old.
+/// The newest free seat in the room that a link leads to, or with no link in any.
 pub fn claim(store: &Store, linked: Option<&Goal>) -> Option<(Ticket, Goal)> {
+    let seat = wanted(store, linked).find(|seat| seat.is_free)?;
+    Some((seat.ticket, seat.goal))
+}
+
+/// Whether to wait before [`claim`]. A tab that closes cannot always release its seat, so one that
+/// was last renewed before this page opened will soon be either renewed or stale.
+pub fn is_in_doubt(store: &Store, linked: Option<&Goal>) -> bool {
+    claim(store, linked).is_none() && wanted(store, linked).any(|seat| seat.age > super::now())
+}
+
+struct Found {
+    ticket: Ticket,
+    goal: Goal,
+    age: Duration,
+    is_free: bool,
+}
+
+/// This tab's own seat, and then the others from the newest. It clears away those that are too old.
+fn wanted(store: &Store, linked: Option<&Goal>) -> impl Iterator<Item = Found> {
     let read = |name: &str| store.read(name, usize::MAX).ok().flatten();
     let (own, mut files) = (read(OWN).unwrap_or_default(), store.list(FOLDER, ""));
     files
         .extract_if(.., |(age, _)| *age > LIFETIME)
         .for_each(|(_, file)| store.remove(&file));
     files.sort_by_key(|(_, file)| file.as_bytes() != own);
-    files.iter().find_map(|(age, file)| {
-        let Contents {
-            room,
-            ticket,
-            released,
-        } = serde_json::from_slice(&read(file)?).ok()?;
-        let is_free = released || *age > STALE || file.as_bytes() == own;
-        let goal = linked.cloned().unwrap_or(Goal::play(room.clone()));
-        let is_wanted = goal.room() == room.as_ref() && !matches!(goal, Goal::Watch(_));
-        (is_free && is_wanted).then_some((ticket.parse().ok()?, goal))
+    files.into_iter().filter_map(move |(age, file)| {
+        let kept: Contents = serde_json::from_slice(&read(&file)?).ok()?;
+        let goal = linked.cloned().unwrap_or(Goal::play(kept.room.clone()));
+        let is_wanted = goal.room() == kept.room.as_ref() && !matches!(goal, Goal::Watch(_));
+        is_wanted.then_some(Found {
+            ticket: kept.ticket.parse().ok()?,
+            goal,
+            age,
+            is_free: kept.released || age > STALE || file.as_bytes() == own,
+        })
     })
 }

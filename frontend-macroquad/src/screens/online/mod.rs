@@ -6,10 +6,10 @@ mod waiting;
 use carom_net::{Failure, Refusal, Rematch, Status};
 use carom_sim::Seat;
 
-use super::parts::bout::{Bout, ONE_PLAYER, Scene, banner};
-use super::parts::figures::Figures;
 use super::parts::invitation;
+use super::parts::live::{LiveMatch, ONE_PLAYER, Scene, banner};
 use super::parts::result::{Choice, Offer};
+use super::parts::stats::StatsOverlay;
 use super::{Go, Screen};
 use crate::context::{Context, replays};
 use crate::game;
@@ -27,12 +27,10 @@ const SPECTATOR: Hints = Hints {
 
 pub struct Online {
     waiting: Waiting,
-    bout: Bout,
-    figures: Figures,
+    live: LiveMatch,
+    overlay: StatsOverlay,
     /// The link to a room that was in use, where the player watches instead.
     turned_away: Option<String>,
-    /// Whether a seat of the player's own has been tried since then.
-    tried_seat: bool,
     /// Where a desync report went, to be told with the result.
     report: Option<String>,
 }
@@ -41,10 +39,9 @@ impl Online {
     pub fn new(visit: Visit) -> Self {
         Self {
             waiting: Waiting::new(&visit),
-            bout: Bout::new(&[Share::All]),
-            figures: Figures::default(),
+            live: LiveMatch::new(&[Share::All]),
+            overlay: StatsOverlay::default(),
             turned_away: None,
-            tried_seat: false,
             report: None,
         }
     }
@@ -55,15 +52,15 @@ impl Online {
             .view()
             .and_then(|view| view.seat)
             .unwrap_or(Seat::Zero);
-        self.bout.read_controls(&cx.ui, seat, online.status());
-        cx.advance_online(&mut |world, seat| self.bout.controls[0].input(world, seat, seat));
+        self.live.read_controls(&cx.ui, seat, online.status());
+        cx.advance_online(&mut |world, seat| self.live.controls[0].input(world, seat, seat));
 
         let online = cx.online_mut()?;
         let status = online.status();
-        if self.bout.is_over() && !matches!(status, Status::Ended(_)) {
-            self.bout = Bout::new(&[Share::All]);
+        if self.live.is_over() && !matches!(status, Status::Ended(_)) {
+            self.live = LiveMatch::new(&[Share::All]);
         }
-        std::iter::from_fn(|| online.poll_event()).for_each(|event| self.bout.stage.notice(event));
+        std::iter::from_fn(|| online.poll_event()).for_each(|event| self.live.stage.notice(event));
         if let Some(report) = online.take_desync() {
             let name = format!("desync-{:08x}.json", platform::random() as u32);
             self.report = Some(match cx.store.export(&name, report.to_json().as_bytes()) {
@@ -102,20 +99,6 @@ impl Online {
         Some(Go::Instead(Route::problem("No server", &error)))
     }
 
-    /// The match that the player was turned away from may be waiting for them.
-    fn own_seat(&self, cx: &Context, status: Status) -> Option<Visit> {
-        if status != Status::Paused || self.turned_away.is_none() || self.tried_seat {
-            return None;
-        }
-        let visit = &cx.online()?.visit;
-        let goal = Goal::play(visit.goal.room().cloned());
-        Some(Visit {
-            ticket: Some(platform::freed_seat(&cx.store, &goal)?),
-            goal,
-            ..visit.afresh()
-        })
-    }
-
     fn play(&mut self, cx: &mut Context, status: Status) -> Option<Go> {
         let (online, ui) = cx.online_and_ui()?;
         let (view, stats, (offer, same_rival)) = (online.view()?, online.stats(), offer(online));
@@ -132,7 +115,7 @@ impl Online {
             ),
             (None, None) => (SPECTATOR, "Watching", "You are watching."),
         };
-        let choice = self.bout.frame(
+        let choice = self.live.frame(
             ui,
             &Scene {
                 view,
@@ -160,11 +143,11 @@ impl Online {
             banner(ui, &wait);
             ui.say(wait);
         }
-        if let Some(report) = self.report.take_if(|_| self.bout.shows_result()) {
+        if let Some(report) = self.report.take_if(|_| self.live.shows_result()) {
             ui.toast(report);
         }
-        self.figures.draw(cx, Some(stats));
-        let leaves = self.bout.menu(cx, "Menu", warning).then_some(Choice::Leave);
+        self.overlay.draw(cx, Some(stats));
+        let leaves = self.live.menu(cx, "Menu", warning).then_some(Choice::Leave);
         match (choice.or(leaves)?, cx.recording()) {
             (Choice::Leave, _) => return Some(Go::Title),
             (Choice::Again, _) if same_rival => cx.online_mut()?.ask_rematch(),
@@ -218,12 +201,6 @@ impl Screen for Online {
         let Some(status) = self.advance(cx) else {
             return Some(Go::Back);
         };
-        if let Some(visit) = self.own_seat(cx, status) {
-            *self = Self::new(visit.clone());
-            self.tried_seat = true;
-            let error = cx.go_online(visit).err()?;
-            return Some(Go::Instead(Route::problem("No server", &error)));
-        }
         match status {
             Status::Failed(failure) => {
                 let go = self.fail(cx, failure);

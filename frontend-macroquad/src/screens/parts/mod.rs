@@ -1,7 +1,7 @@
 //! Pieces that several screens share.
 
-pub mod bout;
-pub mod figures;
 pub mod invitation;
+pub mod live;
 pub mod menus;
 pub mod result;
+pub mod stats;

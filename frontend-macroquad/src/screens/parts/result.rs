@@ -53,20 +53,20 @@ pub struct Offer {
     pub note: &'static str,
 }
 
-pub struct WaysOn {
+pub struct Buttons {
     pub offer: Offer,
     pub leave: &'static str,
     pub is_armed: bool,
 }
 
-pub fn panel(ui: &mut Ui, view: &View, verdict: &Verdict, ways_on: WaysOn) -> Option<Choice> {
+pub fn panel(ui: &mut Ui, view: &View, verdict: &Verdict, buttons: Buttons) -> Option<Choice> {
     const SCORE: f32 = 64.0;
     const NOTE: f32 = 24.0;
-    let WaysOn {
+    let Buttons {
         offer,
         leave,
         is_armed,
-    } = ways_on;
+    } = buttons;
     let (title, accent, why) = describe(verdict, view);
     let red = view.seat.unwrap_or(Seat::Zero);
     ui.page("result", 0);

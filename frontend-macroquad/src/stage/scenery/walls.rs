@@ -3,10 +3,11 @@
 
 use std::f32::consts::PI;
 
-use carom_sim::Arena;
+use carom_sim::space::{Capacity, Filter, Space, Thing};
+use carom_sim::{Arena, Circle, Fx, Wall};
 use macroquad::math::{Rect, Vec2, vec2};
 
-use crate::paint::{Painter, Shape, ink, ink::Ink, inset};
+use crate::paint::{Layer, Painter, Shape, Viewport, ink, ink::Ink, inset};
 use crate::stage::{Camera, float};
 
 /// How far the rim reaches beyond a wall, in points.
@@ -25,8 +26,22 @@ enum Piece {
     Fill(Vec<Vec2>),
 }
 
-/// Draws as much of the walls as lies in `seen`.
-pub fn draw(paint: &mut Painter, camera: &Camera, arena: &Arena, seen: Rect) {
+/// The walls as they were last drawn, which serve again until the camera moves.
+#[derive(Default)]
+pub struct Walls(Option<((Arena, Camera, Viewport), Layer)>);
+
+impl Walls {
+    /// Draws as much of the walls as lies in `seen`.
+    pub(super) fn draw(&mut self, paint: &mut Painter, camera: &Camera, arena: &Arena, seen: Rect) {
+        let key = (arena.clone(), *camera, paint.viewport);
+        match &self.0 {
+            Some((drawn, layer)) if *drawn == key => paint.repeat(layer),
+            _ => self.0 = Some((key, paint.record(|paint| draw(paint, camera, arena, seen)))),
+        }
+    }
+}
+
+fn draw(paint: &mut Painter, camera: &Camera, arena: &Arena, seen: Rect) {
     let pieces = pieces(camera, arena, seen);
     let mut layer = |growth: f32, glow: f32, ink: Ink| {
         for shape in pieces.iter().filter_map(|piece| piece.shape(growth)) {
@@ -54,9 +69,28 @@ impl Piece {
     }
 }
 
+/// The walls that may lie in `seen`. In a large arena, most do not.
+fn near<'a>(camera: &Camera, arena: &'a Arena, seen: Rect) -> Vec<Wall<'a>> {
+    /// The largest circle that a space can look for.
+    const MAX_RADIUS: f32 = 256.0;
+    let radius = seen.size().length() / 2.0 / camera.scale;
+    let centre = carom_sim::Vec2::from_floats(camera.place(seen.center()).to_array());
+    let Some(at) = centre.filter(|_| radius <= MAX_RADIUS) else {
+        return arena.walls().collect();
+    };
+    let (bodies, bullets, radius) = (0, 0, Fx::from_num(radius));
+    let space = Space::new(arena.clone(), Capacity { bodies, bullets });
+    let things = space.overlaps(Circle { at, radius }, Filter::WALLS);
+    let wall = |thing| match thing {
+        Thing::Wall(id) => arena.wall(id),
+        _ => None,
+    };
+    things.into_iter().filter_map(wall).collect()
+}
+
 fn pieces(camera: &Camera, arena: &Arena, seen: Rect) -> Vec<Piece> {
     let mut pieces = Vec::new();
-    for wall in arena.walls() {
+    for wall in near(camera, arena, seen) {
         let bounds = wall.shape.bounds();
         let Some(visible) = camera
             .rect(float(bounds.min), float(bounds.max))
@@ -165,7 +199,6 @@ mod tests {
     use carom_sim::{Rules, Seat};
 
     use super::*;
-    use crate::paint::Viewport;
 
     #[test]
     fn flush_walls_have_a_rim_round_them_and_none_between() {
@@ -187,6 +220,26 @@ mod tests {
             assert_eq!(colour(Vec2::ZERO, aside), core, "{aside} from the join");
         }
         assert_eq!(colour(2.0 * Vec2::X, 2.0), rim);
+    }
+
+    #[test]
+    fn a_moving_camera_draws_the_walls_in_sight_and_looks_at_no_others() {
+        let rules = Rules::from_toml(
+            "arena = { size = [400, 400], walls = [
+                 { at = [100, 50], radius = 1 },
+                 { points = [[-150, -100], [-50, -100], [-100, -10]] }] }",
+        )
+        .unwrap();
+        let (mut paint, viewport) = (Painter::new(), Viewport::new(vec2(720.0, 720.0), 1.0));
+        let (mut walls, seen) = (Walls::default(), viewport.rect());
+        let (disc, within_polygon) = (vec2(100.0, 50.0), vec2(-100.0, -70.0));
+        for (ship, count) in [(disc, 1), (disc, 1), (-disc.perp(), 0), (within_polygon, 1)] {
+            let camera = Camera::new(seen, Vec2::splat(400.0), 0.2, ship, Seat::One);
+            assert_eq!(near(&camera, rules.arena(), seen).len(), count);
+            paint.begin(viewport);
+            walls.draw(&mut paint, &camera, rules.arena(), seen);
+            assert_eq!(paint.top_colour(seen.center()).is_some(), count == 1);
+        }
     }
 
     #[test]

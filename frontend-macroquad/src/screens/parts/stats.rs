@@ -9,13 +9,13 @@ use crate::context::Context;
 use crate::paint::{Shape, Text, ink};
 
 #[derive(Default)]
-pub struct Figures {
+pub struct StatsOverlay {
     shown: bool,
     /// The figures as they stood when they were turned on.
     said: String,
 }
 
-impl Figures {
+impl StatsOverlay {
     pub fn draw(&mut self, cx: &mut Context, stats: Option<(Stats, &str)>) {
         let ui = &mut cx.ui;
         let is_toggled = ui.shortcut('n');

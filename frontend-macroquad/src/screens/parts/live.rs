@@ -70,7 +70,7 @@ pub struct Scene<'a> {
 
 /// One match on the screen, from its countdown to its result.
 #[derive(Default)]
-pub struct Bout {
+pub struct LiveMatch {
     pub stage: Stage,
     /// One for each person at this screen, red first.
     pub controls: Vec<Controls>,
@@ -84,7 +84,7 @@ pub struct Bout {
     is_armed: bool,
 }
 
-impl Bout {
+impl LiveMatch {
     pub fn new(shares: &[Share]) -> Self {
         Self {
             controls: shares.iter().copied().map(Controls::new).collect(),
@@ -248,12 +248,12 @@ impl Bout {
         };
         self.is_armed |= self.shows_result() && self.quiet_for >= CEASE_FIRE;
         let choice = self.shows_result().then(|| {
-            let ways_on = result::WaysOn {
+            let buttons = result::Buttons {
                 offer: scene.offer,
                 leave: scene.leave,
                 is_armed: self.is_armed,
             };
-            result::panel(ui, view, verdict, ways_on)
+            result::panel(ui, view, verdict, buttons)
         });
         let (title, _, why) = result::describe(verdict, view);
         let (ticks, [zero, one], checksum) =
