@@ -1055,7 +1055,7 @@ CaromStatus carom_world_to_json(const CaromWorld *world,
                                 size_t capacity,
                                 size_t *count);
 
-// Validates and loads what `carom_world_to_json` wrote, up to 16 MiB of it.
+// Validates and loads what `carom_world_to_json` wrote, up to 64 MiB of it.
 //
 // # Safety
 // `text` ends in a NUL.
@@ -1621,7 +1621,7 @@ CaromStatus carom_space_to_json(const CaromSpace *space,
                                 size_t capacity,
                                 size_t *count);
 
-// Validates and loads what `carom_space_to_json` wrote on this map, up to 16 MiB of it.
+// Validates and loads what `carom_space_to_json` wrote on this map, up to 64 MiB of it.
 //
 // # Safety
 // `text` ends in a NUL.

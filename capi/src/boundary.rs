@@ -251,8 +251,8 @@ pub(crate) unsafe fn to_slice<'a, T>(name: &str, items: *const T, len: usize) ->
 /// `text` is null or ends in a NUL.
 pub(crate) unsafe fn to_json<'a>(text: *const c_char) -> Result<&'a str> {
     let text = unsafe { to_str(text) }?;
-    if text.len() > 16 << 20 {
-        return Err(bad_text("a stored world or space may be at most 16 MiB"));
+    if text.len() > 64 << 20 {
+        return Err(bad_text("a stored world or space may be at most 64 MiB"));
     }
     Ok(text.trim_start_matches('\u{feff}'))
 }

@@ -229,7 +229,7 @@ pub unsafe extern "C" fn carom_world_to_json(
     })
 }
 
-/// Validates and loads what `carom_world_to_json` wrote, up to 16 MiB of it.
+/// Validates and loads what `carom_world_to_json` wrote, up to 64 MiB of it.
 ///
 /// # Safety
 /// `text` ends in a NUL.

@@ -271,7 +271,7 @@ pub unsafe extern "C" fn carom_space_to_json(
     })
 }
 
-/// Validates and loads what `carom_space_to_json` wrote on this map, up to 16 MiB of it.
+/// Validates and loads what `carom_space_to_json` wrote on this map, up to 64 MiB of it.
 ///
 /// # Safety
 /// `text` ends in a NUL.
@@ -288,4 +288,34 @@ pub unsafe extern "C" fn carom_space_from_json(
         json.end().map_err(bad_text)?;
         Ok(space.into())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ffi::CString;
+
+    use carom_sim::space::{Body, Bullet};
+    use carom_sim::{Fx, Map};
+
+    use super::*;
+
+    #[test]
+    fn the_fullest_space_can_be_stored_and_loaded() {
+        let map = CaromMap::from(Map::from_toml("arena.size = [1000, 1000]").unwrap());
+        let (bodies, bullets) = (u16::MAX, u16::MAX);
+        let mut space = Space::new(map.arena.clone(), Capacity { bodies, bullets });
+        let (at, way) = (
+            Vec2::from_bits(-400_000_001, -400_000_001),
+            Vec2::from_bits(-1, -1),
+        );
+        for _ in 0..u16::MAX {
+            space.add_body(Body::new(at, Fx::ONE / 3)).unwrap();
+            space.launch(Bullet::new(at, way, Fx::ONE / 3)).unwrap();
+        }
+        let json = CString::new(serde_json::to_string(&space).unwrap()).unwrap();
+        let mut loaded = MaybeUninit::uninit();
+        let status = unsafe { carom_space_from_json(Some(&map), json.as_ptr(), Some(&mut loaded)) };
+        assert_eq!(status, CaromStatus::Ok);
+        assert!(unsafe { Box::from_raw(loaded.assume_init()) }.sim == space);
+    }
 }
