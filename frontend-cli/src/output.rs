@@ -4,6 +4,7 @@ use std::{
     fmt::Display,
     io::{self, Write},
     process::ExitCode,
+    time::Duration,
 };
 
 use anyhow::Result;
@@ -37,6 +38,15 @@ pub fn progress_bar(length: u64, unit: &str) -> ProgressBar {
     let style =
         ProgressStyle::with_template(&format!("{{bar:40}} {{pos}}/{{len}} {unit}, {{eta}} left"));
     ProgressBar::new(length).with_style(style.expect("a valid template").progress_chars("#-"))
+}
+
+/// The same, for work of unknown length. It is cleared when it is dropped.
+pub fn spinner(work: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{spinner}} {work}, {{elapsed}} so far"));
+    let style = style.expect("a valid template").tick_chars("-\\|/ ");
+    let spinner = ProgressBar::new_spinner().with_style(style);
+    spinner.enable_steady_tick(Duration::from_millis(200));
+    spinner
 }
 
 /// Writes bytes to standard output at once.

@@ -15,7 +15,7 @@ use carom_server::testkit::Controls;
 use crate::{
     Cli,
     options::ReplayFile,
-    output::{Format, fail, note},
+    output::{fail, note},
     summary::{Style, Summary, clock, labels},
 };
 
@@ -152,29 +152,21 @@ impl Player {
         ))
     }
 
-    /// Tells who is playing, and then each change in the confirmed scores.
-    pub fn narrate(&mut self, format: Format) {
-        let Some(Scoreboard {
-            names,
-            tick,
-            scores,
-            ..
-        }) = self
-            .session
-            .scoreboard()
-            .filter(|scoreboard| self.told != Some(scoreboard.scores))
-        else {
-            return;
-        };
-        let names = labels(names);
-        match self.told.replace(scores) {
-            None => format.tell(format_args!("{}.", names.join(" against "))),
-            Some(before) => format.tell(format_args!(
-                "{:>8}  {}",
-                clock(tick, self.tick_rate),
-                (self.style.change)(&names, &before, &scores)
-            )),
+    /// The next line of the story: who is playing, and then each change in the confirmed scores.
+    pub fn news(&mut self) -> Option<String> {
+        let board = self.session.scoreboard()?;
+        let before = self.told.replace(board.scores);
+        if before == Some(board.scores) {
+            return None;
         }
+        let (names, time) = (labels(board.names), clock(board.tick, self.tick_rate));
+        Some(match before {
+            None => format!("{}.", names.join(" against ")),
+            Some(before) => {
+                let change = (self.style.change)(&names, &before, &board.scores);
+                format!("{time:>8}  {change}")
+            }
+        })
     }
 
     /// The result, or why there is none.

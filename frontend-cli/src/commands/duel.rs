@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::{
     Cli,
     options::{NetcodeOptions, Players, ReplayFile, RulesFile, Seed},
-    output::{Format, fail},
+    output::{Format, fail, spinner},
     player::{Player, require_result},
     summary::Summary,
 };
@@ -134,6 +134,7 @@ impl Duel {
             .iter()
             .map(|_| Port::open())
             .collect::<io::Result<Vec<_>>>()?;
+        let progress = spinner("playing");
         while !players
             .iter()
             .all(|player| player.session.status().is_over())
@@ -161,7 +162,9 @@ impl Duel {
                     .handle_datagram(now, hub.carry(datagram, &mut ports[seat])?);
                 next = now;
             }
-            players[0].narrate(self.format);
+            if let Some(line) = players[0].news() {
+                progress.suspend(|| self.format.tell(line));
+            }
             next = players
                 .iter_mut()
                 .map(|player| player.session.endpoint().poll_timeout())

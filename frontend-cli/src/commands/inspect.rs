@@ -7,7 +7,7 @@ use carom_netcode::{DesyncReport, Game, Replay, ReplayError, ReportError, file};
 use clap::Args;
 
 use crate::{
-    output::{Format, fail, progress_bar, say},
+    output::{Format, fail, progress_bar, say, spinner},
     summary::{Style, Summary},
 };
 
@@ -55,6 +55,7 @@ impl Diff {
     pub(crate) fn execute<G: Game>(self) -> Result<()> {
         let load =
             |path: &Path| Stored::<G>::load(path).with_context(|| path.display().to_string());
+        let progress = spinner("comparing");
         let (difference, sameness) = match (load(&self.a)?, load(&self.b)?) {
             (Stored::Replay(a), Stored::Replay(b)) => {
                 (a.diff(&b), "The replays hold the same match.")
@@ -75,6 +76,7 @@ impl Diff {
                 (difference, "The report agrees with the replay.")
             }
         };
+        drop(progress);
         let Some(difference) = difference else {
             return say(sameness);
         };

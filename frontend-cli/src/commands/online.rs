@@ -233,7 +233,9 @@ impl Connection {
                 ticket::store(path, ticket)
                     .unwrap_or_else(|error| note(format_args!("Cannot store the ticket: {error}")));
             }
-            player.narrate(self.format);
+            if let Some(line) = player.news() {
+                self.format.tell(line);
+            }
         }
         player.session.leave();
         if let (Some(path), Status::Ended(_) | Status::Failed(Failure::Left)) =
