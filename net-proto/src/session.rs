@@ -111,6 +111,10 @@ impl Endpoint for Client {
     fn poll_timeout(&self) -> Duration {
         self.0.poll_timeout()
     }
+
+    fn destination(&self) -> Option<&carom_netcode::Destination> {
+        self.0.destination()
+    }
 }
 
 impl Session for Client {

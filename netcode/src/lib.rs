@@ -47,8 +47,8 @@ pub use self::{
     },
     rollback::{Certainty, Netcode, Notice, Pace, Peer, PeerStats, UnknownNetcode},
     transport::{
-        DEFAULT_PORT, Endpoint, HexError, MAX_DATAGRAM, PROTOCOL_VERSION, PublicKey, SecretKey,
-        Urgency,
+        DEFAULT_PORT, Destination, Endpoint, HexError, MAX_DATAGRAM, PROTOCOL_VERSION, PublicKey,
+        SecretKey, Urgency,
     },
 };
 
@@ -59,8 +59,8 @@ pub mod internal {
     pub use crate::{
         game::{Run, runs, undecided},
         protocol::{
-            Ask, Ending, Entry, Greeting, Pause, RematchState, Seating, Secret, Start, ToClient,
-            ToServer,
+            Ask, Ending, Entry, Greeting, Held, Knowledge, Pause, Receipt, RematchState, Seating,
+            Secret, Start, ToClient, ToServer,
         },
         rollback::frame,
         transport::{
@@ -73,5 +73,10 @@ pub mod internal {
     /// The first of a client's invariants that does not hold.
     pub fn broken_invariant<G: crate::Game>(client: &crate::Client<G>) -> Option<&'static str> {
         client.broken_invariant()
+    }
+
+    /// The seed of the match that a client holds.
+    pub fn seed<G: crate::Game>(client: &crate::Client<G>) -> Option<u64> {
+        client.seed()
     }
 }

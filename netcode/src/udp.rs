@@ -20,13 +20,17 @@ pub fn random_seed() -> io::Result<[u8; 32]> {
     Ok(seed)
 }
 
-/// A socket that talks to one other end.
+/// A socket that talks to one other end, and follows a client that is sent to another server.
 ///
 /// Errors in sending and receiving count as lost datagrams: an endpoint recovers from those, and
 /// says when the other end is gone.
 pub struct Socket {
     /// One for each address of the other end, the next to try first, until one has answered.
     paths: Vec<Path>,
+    /// To the server that the endpoint has been sent to. It hears any, since the one before may
+    /// yet answer.
+    away: Option<Path>,
+    is_away: bool,
     /// Large enough for any datagram, so that none is cut short and then believed.
     buffer: Vec<u8>,
 }
@@ -102,16 +106,21 @@ impl Socket {
 
     fn over(paths: Vec<Path>) -> Self {
         let buffer = vec![0; 1 << 16];
-        Self { paths, buffer }
+        Self {
+            paths,
+            away: None,
+            is_away: false,
+            buffer,
+        }
     }
 
     /// Hands over what has arrived. It never blocks.
     pub fn receive(&mut self, now: Duration, endpoint: &mut (impl Endpoint + ?Sized)) {
-        let answered = self.paths.iter().position(|path| {
+        let mut read = |path: &Path, hears_any: bool| {
             let mut answered = false;
             for _ in 0..MAX_BATCH {
                 match path.socket.recv_from(&mut self.buffer) {
-                    Ok((len, from)) if from == path.remote => {
+                    Ok((len, from)) if hears_any || from == path.remote => {
                         answered = true;
                         endpoint.handle_datagram(now, &self.buffer[..len]);
                     }
@@ -120,8 +129,11 @@ impl Socket {
                 }
             }
             answered
-        });
-        if let Some(index) = answered {
+        };
+        if let Some(away) = &self.away {
+            read(away, true);
+        }
+        if let Some(index) = self.paths.iter().position(|path| read(path, false)) {
             self.paths.swap(0, index);
             self.paths.truncate(1);
         }
@@ -129,7 +141,18 @@ impl Socket {
 
     /// Sends what is due.
     pub fn send(&mut self, now: Duration, endpoint: &mut (impl Endpoint + ?Sized)) {
+        let destination = endpoint.destination().map(|server| server.udp);
+        self.is_away = destination.is_some();
+        match (&mut self.away, destination) {
+            (Some(away), Some(to)) if away.remote.is_ipv6() == to.is_ipv6() => away.remote = to,
+            (away, Some(to)) => *away = Path::to(to).ok(),
+            (_, None) => {}
+        }
         while let Some(datagram) = endpoint.poll_transmit(now) {
+            if self.is_away {
+                _ = (self.away.as_ref()).map(|away| away.socket.send_to(datagram, away.remote));
+                continue;
+            }
             // Not to all at once: a JSON relay would pair one address of a client with its other.
             for _ in 0..self.paths.len() {
                 let Path { socket, remote } = &self.paths[0];
@@ -144,7 +167,8 @@ impl Socket {
 
     /// Sleeps until a datagram can be read, or for `timeout` at most.
     pub fn wait(&mut self, timeout: Duration) {
-        let (socket, timeout) = match &self.paths[..] {
+        let away = self.away.as_ref().filter(|_| self.is_away);
+        let (socket, timeout) = match away.map_or(&self.paths[..], std::slice::from_ref) {
             [] => return,
             [only] => (&only.socket, timeout),
             // Only one socket can be waited on, so the others are looked at often.

@@ -86,6 +86,7 @@ fn the_examples_are_real() {
         secret: [0x5e; 16],
         token: String::new(),
         held: None,
+        moves: 0,
         ask: Ask::Play(entry),
     };
     let examples = [

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use carom_netcode::{
     Game, GameId, GameInfo, Label, Name, PackedSetup, Refusal, SecretKey, SetupChoice, SetupError,
-    internal::undecided,
+    internal::undecided, portable_checksum,
 };
 
 use crate::{
     Limits,
     matches::{NewReferee, referee_for},
+    receipts::Manifest,
 };
 
 /// How a [`Server`](crate::Server) runs.
@@ -17,7 +18,8 @@ use crate::{
 pub struct Config {
     /// The games that clients may ask for.
     pub games: Vec<Hosted>,
-    /// The server's identity. None makes a fresh one.
+    /// The server's identity. None makes a fresh one. With one that lasts, and
+    /// [the date](crate::Server::set_date), its matches outlive a restart.
     pub key: Option<SecretKey>,
     /// How much it takes on.
     pub limits: Limits,
@@ -62,6 +64,19 @@ impl Config {
                 client: asked.id,
             })
     }
+
+    /// The [ids](MatchSpec::id) of all that it can host.
+    pub(crate) fn spec_ids(&self) -> Vec<u64> {
+        self.games.iter().flat_map(Hosted::spec_ids).collect()
+    }
+
+    /// The spec that a manifest names, if this server has it.
+    pub(crate) fn spec_of(&self, manifest: &Manifest) -> Option<Arc<MatchSpec>> {
+        let (hosted, (id, setup)) = (self.find(&manifest.game).ok()?, &manifest.spec);
+        let own = hosted.spec(&manifest.game, &SetupChoice::Own(setup.clone()), false);
+        let offered = hosted.setups.iter().map(|(_, spec)| spec.clone());
+        offered.chain(own).find(|spec| spec.id == *id)
+    }
 }
 
 /// Carom's duel, by the classic rules.
@@ -85,6 +100,9 @@ pub struct Hosted {
 
 /// All that a match is made from, but for its players and seed.
 pub(crate) struct MatchSpec {
+    /// The same on every server that can host it: a hash of the game and the setup, or with no
+    /// referee of the game's name.
+    pub id: u64,
     pub info: GameInfo,
     pub setup: PackedSetup,
     pub new_referee: Option<NewReferee>,
@@ -122,6 +140,7 @@ impl Hosted {
             hosted.setups.push((
                 name,
                 Arc::new(MatchSpec {
+                    id: portable_checksum(&(GameInfo::of::<G>(), setup.digest()?)),
                     info: GameInfo::of::<G>(),
                     setup,
                     new_referee,
@@ -153,6 +172,12 @@ impl Hosted {
         )
     }
 
+    /// The ids of its specs, the default first.
+    pub(crate) fn spec_ids(&self) -> impl Iterator<Item = u64> {
+        let relayed = (self.setups.is_empty()).then(|| portable_checksum(&self.name));
+        self.setups.iter().map(|(_, spec)| spec.id).chain(relayed)
+    }
+
     fn setup(&self, name: &Name) -> Option<&Arc<MatchSpec>> {
         let name = name.as_str().to_lowercase();
         self.setups
@@ -170,6 +195,7 @@ impl Hosted {
     ) -> Result<Arc<MatchSpec>, Refusal> {
         let relayed = |setup| {
             Arc::new(MatchSpec {
+                id: portable_checksum(&self.name),
                 info: info.clone(),
                 setup,
                 new_referee: None,

@@ -8,6 +8,7 @@
 //! | test a game on a virtual network, with faults | [`testkit`] |
 //!
 //! The server alone writes a match's log. Refereeing, rejoining, spectating and replays all read it.
+//! Every player holds it too, which is how a match outlives its server.
 //!
 //! | feature | adds |
 //! |---|---|
@@ -15,6 +16,7 @@
 //! | `duel` | Carom's own game, its JSON dialect, and with `shell` the binary |
 
 mod address;
+mod cluster;
 mod config;
 #[cfg(feature = "duel")]
 mod json;
@@ -23,6 +25,8 @@ mod lobby;
 mod matches;
 mod metrics;
 mod quotas;
+mod receipts;
+mod room;
 mod server;
 mod sessions;
 #[cfg(feature = "shell")]

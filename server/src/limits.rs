@@ -32,9 +32,9 @@ pub(crate) fn with_spare(limit: usize) -> usize {
     limit.saturating_add(limit / 4 + 2)
 }
 
-/// Key exchanges for the whole server: about a tenth of a core.
+/// Key exchanges for the whole server: about a quarter of a core.
 pub(crate) const HANDSHAKES: Rate = Rate {
-    per_second: 1000,
+    per_second: 2500,
     burst: 100,
 };
 /// Key exchanges for one address. Each connection makes one request, so this also bounds guesses
@@ -57,8 +57,9 @@ pub(crate) const REJOINS: Rate = Rate {
 pub(crate) const PREFIXES: usize = 1 << 18;
 /// Replies to strangers that may wait to be sent.
 pub(crate) const QUEUED_REPLIES: usize = 4096;
-/// The longest message from a client, and the most bytes buffered for one.
-pub(crate) const MESSAGE_BYTES: usize = 17 << 10;
+/// The longest message from a client, and the most bytes buffered for one: a greeting, whose receipt
+/// holds eight tokens and a setup.
+pub(crate) const MESSAGE_BYTES: usize = 56 << 10;
 /// A client with this much unacknowledged is sent no more of a log, which bounds what a silent one
 /// costs.
 pub(crate) const MAX_BACKLOG: usize = 80 << 10;
@@ -94,6 +95,15 @@ pub(crate) const COUNTDOWN: Duration = Duration::from_secs(3);
 pub(crate) const LAST_REPORTS_WAIT: Duration = Duration::from_secs(5);
 /// How long a result is kept for players who are not connected.
 pub(crate) const RESULT_KEPT: Duration = Duration::from_secs(120);
+/// How often a player is given a new snapshot, if nothing changes.
+pub(crate) const RECEIPT_INTERVAL: Duration = Duration::from_secs(5);
+/// How long a receipt is good: that interval, and the time for which a client dials.
+pub(crate) const RECEIPT_LIFE: Duration = Duration::from_secs(45);
+/// For the store to answer, and for a match that a caller asks for to turn up.
+pub(crate) const STORE_WAIT: Duration = Duration::from_secs(1);
+pub(crate) const MATCH_WAIT: Duration = Duration::from_secs(5);
+/// Requests that may wait for the store.
+pub(crate) const STORE_REQUESTS: usize = 1 << 16;
 
 /// A steady rate, and how much may be saved up.
 #[derive(Clone, Copy)]

@@ -11,6 +11,8 @@ pub struct Metrics {
     pub matches_held: u64,
     /// Gauge: spectators.
     pub spectators: u64,
+    /// Gauge: the servers in the cluster, this one included; 0 while the store is out of reach.
+    pub cluster_servers: u64,
     /// Datagrams handed to the core.
     pub packets_received: u64,
     /// Datagrams that it gave out.
@@ -39,6 +41,16 @@ pub struct Metrics {
     pub panics: u64,
     /// Other matches with no result.
     pub abandoned: u64,
+    /// Matches taken up again, after a restart or from another server.
+    pub resumed: u64,
+    /// Matches given to another server.
+    pub handed_over: u64,
+    /// Matches that could not be taken up again, and those dropped because they may have moved.
+    pub lost: u64,
+    /// Callers sent to another server.
+    pub redirects: u64,
+    /// Requests to the store.
+    pub store_requests: u64,
     /// Seats taken back with a ticket.
     pub rejoins: u64,
     /// Free seats taken in running matches.

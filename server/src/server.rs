@@ -1,9 +1,9 @@
 //! The sans-IO core: routes datagrams in and out.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use carom_netcode::{
-    Label, PublicKey, SecretKey,
+    Destination, Label, PublicKey, SecretKey,
     internal::{Connection, LinkId, Listener, Reply, Scratch, secret, steady},
 };
 use rand_chacha::ChaCha20Rng;
@@ -13,6 +13,7 @@ use rand_core::SeedableRng;
 use crate::json::Relay;
 use crate::{
     Address, Admission, AdmissionId, Config, Metrics, Record,
+    cluster::store,
     limits::{PACKETS, SUSPENDED, SWEEP},
     lobby::{Lobby, Lookahead},
     sessions::{Acceptor, SessionId, State},
@@ -61,6 +62,39 @@ impl Server {
     /// The key that clients may pin.
     pub fn public_key(&self) -> PublicKey {
         self.acceptor.listener.public_key()
+    }
+
+    /// Tells it the date, at the start and now and then. With a [lasting key](Config::key) it then
+    /// gives its players receipts, and takes back the matches of an earlier run.
+    pub fn set_date(&mut self, now: Duration, date: SystemTime) {
+        let (now, date) = (
+            self.advance_to(now),
+            date.duration_since(SystemTime::UNIX_EPOCH),
+        );
+        self.lobby.set_date(
+            now,
+            steady(&mut { Duration::ZERO }, date.unwrap_or_default()),
+        );
+    }
+
+    /// Joins a cluster, once it has a key and the date.
+    pub(crate) fn join(&mut self, at: Destination) {
+        self.lobby.join(at);
+    }
+
+    /// What the names in the store start with. Clusters with other keys can share one.
+    #[cfg(feature = "shell")]
+    pub(crate) fn cluster_name(&self) -> u64 {
+        (self.lobby.issuer.as_ref()).map_or(0, |issuer| issuer.keys.name(&"cluster") as u64)
+    }
+
+    pub(crate) fn poll_store(&mut self) -> Option<store::Request> {
+        self.lobby.cluster.as_mut()?.requests.pop_front()
+    }
+
+    pub(crate) fn handle_store(&mut self, now: Duration, reply: store::Reply) {
+        let now = self.advance_to(now);
+        self.lobby.handle_store(now, reply);
     }
 
     /// Moves the clock on. Time in which the server did not run is held against no player.
@@ -200,6 +234,7 @@ impl Server {
     pub fn poll_timeout(&self) -> Duration {
         let idle = self.lobby.sessions.all.is_empty()
             && self.lobby.running == 0
+            && self.lobby.cluster.is_none()
             && self.json_players() == 0;
         self.next_sweep + if idle { SUSPENDED / 4 } else { Duration::ZERO }
     }
@@ -270,13 +305,29 @@ impl Server {
     }
 
     /// The next match that has ended, if [`Config::keep_records`] is set.
+    ///
+    /// With receipts, it comes only once the players can no longer bring the match back. That is
+    /// when they have heard the result, or at most 45 s later.
     pub fn poll_record(&mut self) -> Option<Record> {
         self.lobby.records.pop_front()
     }
 
-    /// Starts no more matches. Those running go on, and their players can still rejoin.
+    /// Lets [`poll_record`](Self::poll_record) give the records that it is keeping back. Call it
+    /// before the program exits.
+    pub fn release_records(&mut self, now: Duration) {
+        let now = self.advance_to(now);
+        self.lobby.release_records(now);
+    }
+
+    /// Whether a result has just been given that its players have not yet acknowledged.
+    pub fn is_delivering(&self) -> bool {
+        self.lobby.is_delivering(self.now)
+    }
+
+    /// Starts no more matches. Those running go on, and their players can still rejoin. In a cluster,
+    /// they are handed to other servers.
     pub fn drain(&mut self) {
-        self.lobby.drain();
+        self.lobby.drain(self.now);
         #[cfg(feature = "duel")]
         self.json.drain();
     }
@@ -306,7 +357,9 @@ impl Server {
         Metrics {
             connections: (lobby.sessions.all.len() + json) as u64,
             matches_running: (lobby.running + json / 2) as u64,
-            matches_held: (lobby.matches.len() + json / 2) as u64,
+            matches_held: (lobby.matches.len() + lobby.recoveries.len() + json / 2) as u64,
+            cluster_servers: (lobby.linked(self.now))
+                .map_or(0, |own| own.others(self.now).count() as u64 + 1),
             spectators: lobby.spectators as u64,
             ..lobby.metrics
         }

@@ -69,7 +69,9 @@ struct Totals {
     disputed: u64,
     ticks: u64,
     stalled_ticks: u64,
-    /// How many matches ended for each reason; `none` where the server did not live to say.
+    /// How often a match was taken up again, by a restarted server or another.
+    resumed: u64,
+    /// How many matches ended for each reason; `none` where no server gave a result.
     reasons: BTreeMap<String, u64>,
     faults: BTreeMap<&'static str, u64>,
     failed_seeds: Vec<u64>,
@@ -165,6 +167,7 @@ impl Totals {
     fn add(&mut self, seed: u64, played: Played) {
         self.matches += 1;
         self.desyncs += u64::from(played.desync);
+        self.resumed += played.resumed;
         self.stalled_ticks += played.stalled_ticks;
         *self
             .reasons
@@ -214,8 +217,9 @@ impl fmt::Display for Totals {
             )?;
             writeln!(
                 f,
-                "Faults: {}.\nEndings: {}.",
+                "Faults: {}.\nMatches were resumed {} times.\nEndings: {}.",
                 counted(&self.faults),
+                self.resumed,
                 counted(&self.reasons)
             )?;
         }

@@ -6,7 +6,7 @@ use super::{Client, Failure, Phase, Role, State, player::Player};
 use crate::{
     game::Game,
     protocol::{Refusal, Request},
-    transport::{Endpoint, Incoming, Rejection, Urgency, secret, steady},
+    transport::{Destination, Endpoint, Incoming, Rejection, Urgency, secret, steady},
 };
 
 /// How long to dial a server that has never answered.
@@ -44,7 +44,10 @@ impl<G: Game> Client<G> {
     /// Dials a new connection beside the silent one, for a time.
     fn redial(&mut self) {
         if !self.link.is_dialing() {
-            self.link.dial(secret(&mut self.random));
+            self.route.start();
+            self.dial(Duration::ZERO);
+        } else if self.route.turn(self.now) {
+            self.dial(Duration::ZERO);
         }
         let (patience, failure) = match self.server {
             // A seat is at stake, and the server keeps it for as long as after any outage.
@@ -57,6 +60,19 @@ impl<G: Game> Client<G> {
         if self.now >= *self.give_up_at.get_or_insert(self.now + patience) {
             self.give_up(failure);
         }
+    }
+
+    fn dial(&mut self, wait: Duration) {
+        let elsewhere = self.route.dialed != self.route.connected;
+        self.link
+            .dial_at(secret(&mut self.random), self.now + wait, elsewhere);
+    }
+
+    /// Leaves this server, with no goodbye, for the one that is named or else the next.
+    pub(super) fn move_on(&mut self, to: Option<Destination>) {
+        self.link.disconnect();
+        let wait = self.route.follow(to);
+        self.dial(wait);
     }
 
     /// Hangs up with no goodbye, which a server that was only suspended would take for a forfeit.
@@ -96,6 +112,8 @@ impl<G: Game> Endpoint for Client<G> {
             // Once it has hung up, it listens only for the answer to its goodbye.
             Some(_) if self.failure.is_some() => return,
             None => return,
+            // Another server of the cluster will answer in its turn.
+            Some(Incoming::Rejected(_)) if self.route.dialed.is_some() => return,
             // A full server may have room again before our seat is lost.
             Some(Incoming::Rejected(Rejection::Full))
                 if matches!(self.state, State::InMatch(_)) =>
@@ -117,11 +135,15 @@ impl<G: Game> Endpoint for Client<G> {
                     session.stuck_since = None;
                 }
                 let closed = packet.closed;
-                self.give_up_at = None;
                 let read = self.read_messages();
-                if closed {
+                // Being sent from one server to another is no reason to go on for ever.
+                if self.route.moves == 0 {
+                    self.give_up_at = None;
+                }
+                if closed && !self.link.is_dialing() {
                     self.link.disconnect();
-                    self.link.dial(secret(&mut self.random));
+                    self.route.start();
+                    self.dial(Duration::ZERO);
                 }
                 read
             }
@@ -146,5 +168,14 @@ impl<G: Game> Endpoint for Client<G> {
         self.link
             .deadline(self.urgency())
             .min(session.map_or(Duration::MAX, |session| session.poll_timeout()))
+    }
+
+    #[inline]
+    fn destination(&self) -> Option<&Destination> {
+        if self.link.is_dialing() {
+            self.route.dialed.as_ref()
+        } else {
+            self.route.connected.as_ref()
+        }
     }
 }

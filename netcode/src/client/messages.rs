@@ -10,6 +10,12 @@ use crate::{
 impl<G: Game> Client<G> {
     /// Makes the request on a new connection: for our seat back, if we have one.
     pub(super) fn greet(&mut self, key: PublicKey) -> Result<(), Failure> {
+        self.route.connected = self.route.dialed.clone();
+        // The address of a server that has gone may be a stranger's by now.
+        if self.route.connected.is_some() && self.server_key() != Some(key) {
+            self.move_on(None);
+            return Ok(());
+        }
         if self.config.server_key.is_some_and(|pinned| pinned != key) {
             return Err(Failure::WrongKey);
         }
@@ -61,6 +67,7 @@ impl<G: Game> Client<G> {
             token,
             held,
             ask,
+            moves: self.route.moves,
         })));
         if let Some(Phase::Ended { asked: true, .. }) = self.session().map(|session| &session.phase)
         {
@@ -74,7 +81,12 @@ impl<G: Game> Client<G> {
         while let Some(connection) = self.link.connection_mut()
             && let Some(message) = connection.poll_message().map_err(|_| Failure::Protocol)?
         {
+            if let ToClient::Lobby(_) | ToClient::Start(_) | ToClient::Names(_) = message {
+                self.route.settle();
+            }
             match (message, &mut self.state) {
+                (ToClient::Move(to), _) => self.move_on(to),
+                (ToClient::Peers(peers), _) => self.route.learn(peers),
                 (ToClient::Refused(refusal), _) => return Err(refusal.into()),
                 (ToClient::LastingKey, _) => self
                     .server
@@ -87,6 +99,9 @@ impl<G: Game> Client<G> {
                 (ToClient::Lobby(lobby), _) => self.state = State::Waiting(lobby),
                 _ => return Err(Failure::Protocol),
             }
+        }
+        if let Some((session, open)) = self.state.session_mut().zip(self.link.connection_mut()) {
+            session.upload(open);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ mod drive;
 mod messages;
 mod offline;
 mod player;
+mod route;
 mod session;
 mod spectator;
 mod status;
@@ -14,11 +15,14 @@ use std::time::Duration;
 use rand_chacha::ChaCha20Rng;
 use rand_core::SeedableRng;
 
-use self::session::{Phase, Role, Session};
 pub use self::{
     direct::{Direct, DirectStatus},
     offline::Offline,
     status::{Failure, Rematch, Stats, Status, View},
+};
+use self::{
+    route::Route,
+    session::{Phase, Role, Session},
 };
 use crate::{
     game::{Game, GameInfo, Log, SeatSet, SetupError},
@@ -83,7 +87,8 @@ struct Server {
 ///
 /// Each frame: hand over what has arrived, [`advance`](Self::advance), send what it gives as an
 /// [`Endpoint`](crate::Endpoint), and draw the [`view`](Self::view). When its connection is lost
-/// it dials again, and takes its seat or its place in the room back.
+/// it dials again, and takes its seat or its place in the room back. If the server has restarted or
+/// died, it gives the match to the next one.
 pub struct Client<G: Game> {
     config: ClientConfig,
     info: GameInfo,
@@ -92,6 +97,7 @@ pub struct Client<G: Game> {
     secret: Secret,
     now: Duration,
     link: Outgoing,
+    route: Route,
     /// When to stop dialing. It is set by the first frame that dials, so time asleep does not count.
     give_up_at: Option<Duration>,
     server: Option<Server>,
@@ -143,6 +149,7 @@ impl<G: Game> Client<G> {
             random,
             now: Duration::ZERO,
             link,
+            route: Route::default(),
             give_up_at: None,
             server: None,
             state: State::Connecting,
@@ -305,6 +312,10 @@ impl<G: Game> Client<G> {
     /// on until then, for a second at most, is surer to be heard leaving.
     pub fn is_closed(&self) -> bool {
         self.link.is_closed()
+    }
+
+    pub(crate) fn seed(&self) -> Option<u64> {
+        Some(self.session()?.start.seed)
     }
 
     pub(crate) fn broken_invariant(&self) -> Option<&'static str> {

@@ -20,6 +20,8 @@ pub(super) struct Player<G: Game> {
     seating: Seating,
     /// How many of our reports the server has been sent, or does not need.
     reported: usize,
+    /// The ticks that an earlier program in this seat may have had.
+    inherited: u32,
 }
 
 impl<G: Game> Player<G> {
@@ -29,21 +31,21 @@ impl<G: Game> Player<G> {
             peer: Peer::seated(game, info.clone(), seats, seat, netcode),
             max_ticks: info.max_ticks(),
             start: None,
-            seating: Seating {
-                countdown: 0,
-                confirmed: 0,
-                logged: 0,
-                reports: 0,
-            },
+            seating: Seating::default(),
             reported: 0,
+            inherited: 0,
         }
     }
 
     /// Takes the seat, or takes it back on a new connection.
     pub fn sit(&mut self, now: Duration, seating: Seating, round_trip: Duration) {
+        if seating.run != self.seating.run {
+            self.peer.unlog();
+        }
         (self.seating, self.reported) = (seating, seating.reports as usize);
         self.peer.resume(seating.logged);
         if self.start.is_none() {
+            self.inherited = seating.confirmed;
             self.peer.confirmed.quiet_until = seating.confirmed;
             self.peer.set_latency(round_trip.as_secs_f64());
             // So that each input reaches the server as its tick falls due there.
@@ -53,6 +55,11 @@ impl<G: Game> Player<G> {
             self.peer.start_at(start);
             self.start = Some(start);
         }
+    }
+
+    /// Whether it holds every tick that was ever confirmed to this seat.
+    pub fn is_whole(&self) -> bool {
+        self.start.is_some() && self.peer.log.ticks() >= self.inherited
     }
 
     /// Takes a frame of the log, and says whether it confirmed anything.

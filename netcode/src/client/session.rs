@@ -1,15 +1,20 @@
 //! One match, as a player or a spectator holds it.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use super::{Failure, Rematch, Status, View, player::Player, spectator::Spectator};
 use crate::{
     game::{Claim, Game, GameId, GameInfo, Log, Packed, Report, SeatSet},
-    protocol::{Ending, Refusal, RematchState, Start, ToClient},
+    protocol::{
+        Ending, Held, Knowledge, Receipt, Refusal, RematchState, Start, ToClient, ToServer,
+    },
     replay::{DesyncReport, Recording, Replay},
     rollback::{Confirmed, Netcode, frame},
     transport::Connection,
 };
+
+/// While the log is sent back to a server, this many bytes of it wait in the connection.
+const UPLOAD_BACKLOG: usize = 64 << 10;
 
 pub(super) enum Role<G: Game> {
     Player(Box<Player<G>>),
@@ -50,6 +55,9 @@ pub(super) struct Session<G: Game> {
     /// The states as they were when a desync first showed.
     pub desync: Option<DesyncReport>,
     reported_desync: bool,
+    receipt: Option<Receipt>,
+    /// The ticks that this connection's server has asked for, and has yet to be sent.
+    fetched: Range<u32>,
 }
 
 impl<G: Game> Session<G> {
@@ -88,17 +96,39 @@ impl<G: Game> Session<G> {
             stuck_since: None,
             desync: None,
             reported_desync: false,
+            receipt: None,
+            fetched: 0..0,
         }
     }
 
     /// Readies it for a new connection, and gives what the server need not send again.
-    pub fn reconnect(&mut self) -> Option<(u64, u32)> {
+    pub fn reconnect(&mut self) -> Option<Held> {
+        let mut held = Held::new(self.start.seed, self.log());
         match (&self.phase, &self.role) {
             (Phase::Ended { .. }, Role::Spectator(_)) => return None,
-            (Phase::Running, Role::Player(_)) => self.phase = Phase::Joining,
-            _ => {}
+            (Phase::Ended { .. }, Role::Player(_)) => held.knowledge = Knowledge::Result,
+            (_, Role::Player(player)) => {
+                let proof = player.peer.proof;
+                held.receipt = self.receipt.clone().map(|old| Receipt { proof, ..old });
+                if player.is_whole() {
+                    held.knowledge = Knowledge::Whole;
+                }
+                (self.phase, self.fetched) = (Phase::Joining, 0..0);
+            }
+            (_, Role::Spectator(_)) => {}
         }
-        Some((self.start.seed, self.log().ticks()))
+        Some(held)
+    }
+
+    /// Queues more of the log, for a server that has asked for it.
+    #[inline]
+    pub fn upload(&mut self, connection: &mut Connection) {
+        while !self.fetched.is_empty() && connection.backlog() < UPLOAD_BACKLOG {
+            let (ticks, mut block) = (self.fetched.clone(), Vec::new());
+            self.fetched.start =
+                frame::write_block(self.log(), ticks.clone(), None, &mut block, usize::MAX);
+            connection.send(&ToServer::Log(ticks.start, block));
+        }
     }
 
     pub fn handle(
@@ -122,11 +152,22 @@ impl<G: Game> Session<G> {
                 player.sit(now, seating, round_trip);
                 self.phase = Phase::Running;
             }
+            (ToClient::Receipt(snapshot, manifest), ..) => {
+                let receipt = self.receipt.get_or_insert_default();
+                receipt.snapshot = snapshot;
+                if let Some(manifest) = manifest {
+                    receipt.manifest = manifest;
+                }
+            }
+            (ToClient::Fetch(first), Phase::Joining, Role::Player(player)) => {
+                self.fetched = first..player.peer.proof.0
+            }
             (ToClient::Log(first, block), Phase::Running, role) if first < self.max_ticks => {
                 let read = match role {
                     Role::Player(player) => player.peer.read_block(first, &block, true),
                     Role::Spectator(spectator) => {
                         frame::read_block(&block, first, &mut spectator.log, frame::NO_SENDER)
+                            .map(drop)
                     }
                 };
                 read.ok_or(Failure::Protocol)?;

@@ -2,12 +2,16 @@
 
 use std::fmt;
 
-use super::{Game, MAX_SEATS, Packed, SeatSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Game, MAX_SEATS, Packed, SeatSet, input::mask};
 
 /// Spare bytes after the last row, so that any input can be read as a whole `u64`.
 const PADDING: usize = size_of::<u64>();
 /// The rows that are added at a time. Doubling would waste up to half of a server's memory.
 const GROWTH: usize = 1024;
+/// The ticks that a digest covers.
+const DIGEST_TICKS: u32 = 1024;
 
 /// Every seat's inputs, packed. Seats are logged apart, so some may be ahead of others. A logged
 /// entry never changes.
@@ -100,7 +104,7 @@ impl Log {
         let bytes = self.rows[self.offset(tick, seat)..]
             .first_chunk()
             .expect("rows are padded");
-        u64::from_le_bytes(*bytes) & self.mask()
+        u64::from_le_bytes(*bytes) & mask(self.input_bytes())
     }
 
     /// Logs a seat's next input, or its absence. A seat that the log does not have is ignored.
@@ -115,7 +119,7 @@ impl Log {
         }
         match input {
             Some(bits) => {
-                let (at, bits) = (self.offset(tick, seat), bits & self.mask());
+                let (at, bits) = (self.offset(tick, seat), bits & mask(self.input_bytes()));
                 let bytes = self.rows[at..].first_chunk_mut().expect("rows are padded");
                 *bytes = (u64::from_le_bytes(*bytes) | bits).to_le_bytes();
             }
@@ -149,6 +153,33 @@ impl Log {
         }
     }
 
+    /// Forgets the entries of ticks that are not confirmed.
+    pub(crate) fn drop_unconfirmed(&mut self) {
+        let confirmed = self.first_rows(self.ticks).len();
+        self.rows[confirmed..].fill(0);
+        self.lengths[..self.seats.into()].fill(self.ticks);
+    }
+
+    /// The bytes of a confirmed tick; none for any other.
+    #[doc(hidden)]
+    #[inline]
+    pub fn row(&self, tick: u32) -> &[u8] {
+        let rows = self.first_rows(self.ticks.min(tick.saturating_add(1)));
+        rows.get(tick as usize * self.stride()..).unwrap_or(&[])
+    }
+
+    /// A hash of the last of the first `ticks` confirmed ticks, which is where two servers' logs of
+    /// one match could differ.
+    #[doc(hidden)]
+    pub fn digest(&self, ticks: u32) -> u64 {
+        let rows = self.first_rows(ticks.min(self.ticks));
+        xxh3_64(
+            &rows[rows
+                .len()
+                .saturating_sub(DIGEST_TICKS as usize * self.stride())..],
+        )
+    }
+
     /// Runs one confirmed tick of a game.
     #[inline]
     pub(crate) fn step<G: Game>(&self, game: &mut G, tick: u32, events: impl FnMut(G::Event)) {
@@ -162,11 +193,6 @@ impl Log {
 
     fn first_rows(&self, ticks: u32) -> &[u8] {
         &self.rows[..ticks as usize * self.stride()]
-    }
-
-    #[inline]
-    fn mask(&self) -> u64 {
-        u64::MAX >> (64 - 8 * self.width)
     }
 
     #[inline]

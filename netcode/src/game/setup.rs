@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Game, printable};
+use super::{Game, portable_checksum, printable};
 
 /// Why a game cannot start from a setup.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,6 +63,12 @@ impl PackedSetup {
         }
         let json = miniz_oxide::inflate::decompress_to_vec_with_limit(&self.0, limit);
         serde_json::from_slice(&json.map_err(SetupError::new)?).map_err(SetupError::new)
+    }
+
+    /// A hash that is the same for equal setups, however they were packed.
+    #[doc(hidden)]
+    pub fn digest(&self) -> Result<u64, SetupError> {
+        Ok(portable_checksum(&self.unpack::<serde_json::Value>()?))
     }
 
     /// The JSON, as raw DEFLATE.

@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, SetupChoice};
-use crate::game::{Checkpoint, GameInfo, Name, PackedSetup, Report, Room, SeatSet, Verdict};
+use crate::{
+    game::{Checkpoint, GameInfo, Log, Name, PackedSetup, Report, Room, SeatSet, Verdict},
+    rollback::frame::Mac,
+    transport::Destination,
+};
 
 /// What a client is known by. It draws this itself, so it can come back whatever was lost.
 pub type Secret = [u8; 16];
@@ -19,6 +23,8 @@ pub enum ToServer {
     Start,
     /// After the end: the same players again, please.
     Rematch,
+    /// A block of the log and its first tick, in answer to [`ToClient::Fetch`].
+    Log(u32, Vec<u8>),
 }
 
 /// Who a client is, and what it wants.
@@ -30,10 +36,59 @@ pub struct Greeting {
     pub secret: Secret,
     /// For the server's admission hook.
     pub token: String,
-    /// The seed of the match that it holds, and how many ticks of it.
-    pub held: Option<(u64, u32)>,
+    /// The match that it holds.
+    pub held: Option<Held>,
     /// What it wants.
     pub ask: Ask,
+    /// How many servers have sent it on, since it last had a place.
+    pub moves: u8,
+}
+
+/// What a client has of a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Held {
+    /// The match's seed.
+    pub seed: u64,
+    /// The confirmed ticks that it has, and the [`Log::digest`] of those.
+    pub ticks: (u32, u64),
+    /// What that says about the match.
+    pub knowledge: Knowledge,
+    /// What a server with a lasting key has given it.
+    pub receipt: Option<Receipt>,
+}
+
+impl Held {
+    /// For a client that has this log, and no receipt.
+    pub fn new(seed: u64, log: &Log) -> Self {
+        Self {
+            seed,
+            ticks: (log.ticks(), log.digest(log.ticks())),
+            knowledge: Knowledge::Partial,
+            receipt: None,
+        }
+    }
+}
+
+/// How much a player can vouch for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Knowledge {
+    /// Its program was restarted, and has not yet caught up with the one before.
+    Partial,
+    /// It holds every tick that was ever confirmed to its seat.
+    Whole,
+    /// It has been told the result.
+    Result,
+}
+
+/// All that a server needs, besides the log, to take a match up again. Only servers can read it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// What the match was made from, and who plays.
+    pub manifest: Vec<u8>,
+    /// How it stood a few seconds ago.
+    pub snapshot: Vec<u8>,
+    /// The most ticks for which the server has vouched, and its code for those.
+    pub proof: (u32, Mac),
 }
 
 /// What a [`Greeting`] asks for.
@@ -89,6 +144,14 @@ pub enum ToClient {
     End(Box<Ending>),
     /// After the end: who is still here, and who wants to play again.
     Rematch(RematchState),
+    /// A new snapshot for the player's [`Receipt`], and a new manifest if that has changed.
+    Receipt(Vec<u8>, Option<Vec<u8>>),
+    /// The server is taking the match up again, and wants the proved ticks from this one on.
+    Fetch(u32),
+    /// Other servers of the cluster, to try when this one is silent.
+    Peers(Vec<Destination>),
+    /// Call this server instead; with none, try the next that is known.
+    Move(Option<Destination>),
 }
 
 /// A room or a place in the queue, before its match starts.
@@ -100,7 +163,7 @@ pub struct Lobby {
     pub seats: u8,
     /// Whether this client may start it now, with [`Client::start`](crate::Client::start).
     pub can_start: bool,
-    /// How many clients the server has in all, this one included.
+    /// How many clients the server, or its cluster, has in all, this one included.
     pub online: u32,
 }
 
@@ -118,7 +181,7 @@ pub struct Start {
 }
 
 /// Where a match stands when a player takes their seat, or takes it back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Seating {
     /// Milliseconds until the first tick.
     pub countdown: u16,
@@ -128,6 +191,8 @@ pub struct Seating {
     pub logged: u32,
     /// How many of its reports the server needs no more.
     pub reports: u32,
+    /// The run of a server that writes the log. What another had logged but not confirmed is void.
+    pub run: u64,
 }
 
 /// A match that is waiting.

@@ -5,8 +5,8 @@ mod request;
 
 pub use self::{
     message::{
-        Ask, Ending, Entry, Greeting, Lobby, Pause, RematchState, Seating, Secret, Start, ToClient,
-        ToServer,
+        Ask, Ending, Entry, Greeting, Held, Knowledge, Lobby, Pause, Receipt, RematchState,
+        Seating, Secret, Start, ToClient, ToServer,
     },
     request::{MAX_TOKEN_BYTES, Refusal, Request, SetupChoice, Ticket},
 };

@@ -83,7 +83,7 @@ pub enum Refusal {
     /// The wait ran out.
     #[error("nobody came within ten minutes")]
     NoRival,
-    /// The match is long over, or the server has restarted.
+    /// The match is long over, or it lost its server and could not be taken up again.
     #[error("the server no longer knows that match")]
     UnknownTicket,
     /// The ticket was used again.

@@ -19,6 +19,11 @@ pub const MAX_UNACKNOWLEDGED: u32 = 1 << 14;
 /// In the head of a seat's part: a bit for each tick follows, set where it was absent.
 const HAS_ABSENCES: u8 = 0x80;
 
+/// After a block, from a server with a lasting key: its code for the log up to the block's end.
+///
+/// It can be this short because only a server can check a guess, and a wrong one ends the match.
+pub type Mac = [u8; 3];
+
 /// A player's frame.
 pub struct Inputs<'a> {
     /// How many ticks the sender holds of every other seat.
@@ -146,17 +151,21 @@ pub fn write_block(
 /// Logs what is new in a block that starts at tick `first`. `own` is the seat that was the writer's
 /// `sender`, and gives the input that it sent for a tick.
 ///
-/// It gives `None`, with the parts before the fault logged, if the block is malformed or leaves a gap.
+/// It gives the tick up to which the block has every seat, and the server's code for that, if one
+/// follows. It gives `None`, with the parts before the fault logged, if the block is malformed or
+/// leaves a gap.
 #[inline]
 pub fn read_block(
     mut block: &[u8],
     first: u32,
     log: &mut Log,
     own: Option<(usize, impl Fn(u32) -> Option<u64>)>,
-) -> Option<()> {
+) -> Option<(u32, Option<Mac>)> {
+    let mut complete = MAX_BLOCK_TICKS;
     for seat in 0..log.seats() {
         let [head] = take(&mut block)?;
         let count = u32::from(head & !HAS_ABSENCES);
+        complete = complete.min(count);
         let absent = match head & HAS_ABSENCES {
             0 => &[],
             _ => block.split_off(..count.div_ceil(8) as usize)?,
@@ -189,7 +198,7 @@ pub fn read_block(
             end += length;
         }
     }
-    Some(())
+    Some((first + complete, take(&mut block)))
 }
 
 /// For [`read_block`], when the block has every seat's inputs.
@@ -222,7 +231,7 @@ mod tests {
                 let complete = write_block(&sent, first..u32::MAX, sender, &mut block, MAX_FRAME - 2);
                 prop_assert!(block.len() <= MAX_FRAME - 2 && complete > received.ticks());
                 let own = sender.map(|seat| (seat, |tick| sent.get(tick, sender?)));
-                prop_assert!(read_block(&block, first, &mut received, own).is_some());
+                prop_assert_eq!(read_block(&block, first, &mut received, own), Some((complete, None)));
                 prop_assert_eq!(received.ticks(), complete);
             }
             prop_assert_eq!(received.prefix(u32::MAX), sent.prefix(u32::MAX));

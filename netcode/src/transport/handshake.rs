@@ -56,6 +56,11 @@ impl Dialer {
         }
     }
 
+    /// Holds back the first hello.
+    pub(super) fn start_at(&mut self, at: Duration) {
+        self.send_at = at;
+    }
+
     /// When the next hello is due.
     pub fn deadline(&self) -> Duration {
         self.send_at

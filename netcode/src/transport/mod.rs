@@ -11,7 +11,9 @@ mod meter;
 mod outgoing;
 mod prefetch;
 
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
+
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::crypto::from_hex;
 pub use self::{
@@ -43,6 +45,21 @@ pub trait Endpoint {
 
     /// The time at which there is work to do even if nothing arrives.
     fn poll_timeout(&self) -> Duration;
+
+    /// Where its datagrams are to go, if not to the address that the program called. A server of a
+    /// cluster may send a client to another. Ask before each round of sending.
+    fn destination(&self) -> Option<&Destination> {
+        None
+    }
+}
+
+/// The ways to one server of a cluster.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Destination {
+    /// Its UDP address.
+    pub udp: SocketAddr,
+    /// The URL of its WebSocket, if it has one. That may be relative to the page.
+    pub websocket: Option<String>,
 }
 
 /// Moves a clock to the caller's time, but never backwards or past where sums could overflow.

@@ -25,6 +25,8 @@ pub enum Incoming<'a> {
 pub struct Outgoing {
     dialer: Option<Box<Dialer>>,
     connection: Option<Box<Connection>>,
+    /// Whether the handshake is with another server than the connection's, which then only listens.
+    dials_elsewhere: bool,
     scratch: Scratch,
     /// Datagrams sent, over all connections.
     pub packets_sent: u64,
@@ -35,7 +37,18 @@ pub struct Outgoing {
 impl Outgoing {
     /// Starts a handshake, with a secret seed.
     pub fn dial(&mut self, seed: [u8; 32]) {
-        self.dialer = Some(Box::new(Dialer::new(seed)));
+        self.dial_at(seed, Duration::ZERO, false);
+    }
+
+    /// The same from a given time, and perhaps to another server.
+    pub(crate) fn dial_at(&mut self, seed: [u8; 32], at: Duration, elsewhere: bool) {
+        self.dialer.insert(Box::new(Dialer::new(seed))).start_at(at);
+        self.dials_elsewhere = elsewhere;
+    }
+
+    #[inline]
+    fn is_muted(&self) -> bool {
+        self.dials_elsewhere && self.is_dialing()
     }
 
     /// Goes on with a link that is open.
@@ -106,6 +119,7 @@ impl Outgoing {
             .as_ref()
             .map_or(Duration::MAX, |dialer| dialer.deadline());
         self.connection()
+            .filter(|_| !self.is_muted())
             .map_or(hello, |open| open.deadline(frame).min(hello))
     }
 
@@ -117,8 +131,9 @@ impl Outgoing {
         urgency: Urgency,
         frame: impl FnOnce(&mut Vec<u8>),
     ) -> Option<&[u8]> {
+        let is_muted = self.is_muted();
         let datagram = match &mut self.connection {
-            Some(open) if open.deadline(urgency) <= now => {
+            Some(open) if !is_muted && open.deadline(urgency) <= now => {
                 open.transmit(now, &mut self.scratch, urgency, frame)
             }
             _ => self.dialer.as_mut()?.poll_transmit(now)?,

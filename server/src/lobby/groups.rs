@@ -4,18 +4,20 @@ use std::{sync::Arc, time::Duration};
 
 use carom_netcode::{
     GameInfo, Lobby as LobbyView, Refusal, SetupChoice,
-    internal::{Ask, Entry, Greeting, ToClient},
+    internal::{Ask, Entry, Greeting, Secret, ToClient},
 };
+use serde::Serialize;
 
-use super::{Lobby, RoomId};
+use super::Lobby;
 use crate::{
     config::MatchSpec,
+    room::RoomId,
     sessions::{SessionId, State},
 };
 
 pub(crate) type GroupId = usize;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
 pub(super) enum GroupKey {
     Room(RoomId),
     Queue {
@@ -23,6 +25,22 @@ pub(super) enum GroupKey {
         seats: u8,
         own_setup: SetupChoice,
     },
+}
+
+impl GroupKey {
+    pub fn new(room: Option<RoomId>, game: &GameInfo, entry: &Entry) -> Self {
+        room.map_or_else(
+            || Self::Queue {
+                game: game.clone(),
+                seats: entry.seats,
+                own_setup: match &entry.setup {
+                    SetupChoice::Named(_) => SetupChoice::Default,
+                    other => other.clone(),
+                },
+            },
+            Self::Room,
+        )
+    }
 }
 
 pub(super) struct Group {
@@ -51,34 +69,9 @@ impl Lobby {
             return self.join_late(now, id, game, &greeting.game);
         }
         self.check_capacity()?;
-        let key = match (room, &entry.setup) {
-            (Some(room), _) => GroupKey::Room(room),
-            (None, setup) => {
-                let own_setup = if matches!(setup, SetupChoice::Own(_)) {
-                    setup.clone()
-                } else {
-                    SetupChoice::Default
-                };
-                GroupKey::Queue {
-                    game: greeting.game.clone(),
-                    seats: entry.seats,
-                    own_setup,
-                }
-            }
-        };
+        let key = GroupKey::new(room, &greeting.game, entry);
         // A client that has dialed again may have left a dead connection here.
-        let members = self
-            .open_groups
-            .get(&key)
-            .map_or(&[][..], |&group| &self.groups[group].members);
-        let has_secret = |&other: &SessionId| {
-            self.sessions[other]
-                .details
-                .greeting
-                .as_ref()
-                .is_some_and(|theirs| theirs.secret == greeting.secret)
-        };
-        match members.iter().copied().find(has_secret) {
+        match self.waiting_with(&key, &greeting.secret) {
             Some(other) if self.sessions.is_newer(other, id) => return Err(Refusal::Replaced),
             Some(dead) => self.close(now, dead),
             None => {}
@@ -99,7 +92,7 @@ impl Lobby {
             .details
             .greeting
             .as_mut()
-            .map(|greeting| &mut greeting.ask)
+            .map(|greeting| &mut Arc::make_mut(greeting).ask)
         {
             (entry.seats, entry.setup) = (joined.seats, joined.setup.clone());
         }
@@ -111,6 +104,15 @@ impl Lobby {
             self.tell_group(now, group);
         }
         Ok(())
+    }
+
+    /// The member of an open group who has this secret.
+    pub(super) fn waiting_with(&self, key: &GroupKey, secret: &Secret) -> Option<SessionId> {
+        let members = &self.groups[*self.open_groups.get(key)?].members;
+        members.iter().copied().find(|&id| {
+            let greeting = self.sessions[id].details.greeting.as_ref();
+            greeting.is_some_and(|theirs| theirs.secret == *secret)
+        })
     }
 
     fn open_group(
@@ -213,7 +215,7 @@ impl Lobby {
     /// Tells a waiting client who else is there.
     pub(super) fn tell_lobby(&mut self, now: Duration, id: SessionId) {
         let mut view = LobbyView {
-            online: self.sessions.all.len() as u32,
+            online: self.online(now),
             ..LobbyView::default()
         };
         if let State::Waiting(group) = self.sessions[id].state {

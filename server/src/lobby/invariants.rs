@@ -3,6 +3,7 @@
 use super::Lobby;
 use crate::{
     limits::MAX_BACKLOG,
+    matches::Recovery,
     sessions::{Acceptor, State},
 };
 
@@ -18,6 +19,7 @@ impl Lobby {
     /// Fails with the first invariant that does not hold.
     pub fn check_invariants(&self, acceptor: &Acceptor) -> Result<(), &'static str> {
         let (mut seated, mut watching, mut awaiting, mut waiting) = (0, 0, 0, 0);
+        let mut returning = 0;
         for (id, session) in &self.sessions.all {
             let connection = &session.connection;
             // The sweep cuts off one that is past its limit, so it can be over by what comes between.
@@ -60,7 +62,19 @@ impl Lobby {
                     waiting += 1;
                 }
                 State::AwaitingMatch => awaiting += 1,
-                State::New | State::Admitting | State::Refused | State::Closed => {}
+                State::Returning { seed, seat } => {
+                    let recovery = self.recoveries.get(&seed);
+                    require!(
+                        recovery.is_some_and(|recovery| recovery.session(seat.into()) == Some(id)),
+                        "a player is not in its recovery"
+                    );
+                    returning += 1;
+                }
+                State::New
+                | State::Locating
+                | State::Admitting
+                | State::Refused
+                | State::Closed => {}
             }
         }
         require!(
@@ -76,8 +90,15 @@ impl Lobby {
             "the handshakes remembered are not the sessions"
         );
 
+        let recoveries = || self.recoveries.values();
+        require!(
+            recoveries().flat_map(Recovery::sessions).count() == returning
+                && (self.returning.values()).all(|seed| self.recoveries.contains_key(seed)),
+            "a recovery refers to a session that is not in it, or has left a secret behind"
+        );
+
         let (mut running, mut in_rooms, mut holders) = (0, 0, 0);
-        for (_, game) in &self.matches {
+        for (id, game) in &self.matches {
             require!(
                 game.is_sound(),
                 "a match's log or reports are past their bounds"
@@ -85,7 +106,10 @@ impl Lobby {
             seated -= game.sessions().count() as isize;
             watching = watching.wrapping_sub(game.spectators.len());
             running += usize::from(!game.is_over());
-            in_rooms += usize::from(!game.is_over() && game.room.is_some());
+            in_rooms += usize::from(
+                !game.is_over()
+                    && game.room.as_ref().and_then(|room| self.rooms.get(room)) == Some(&id),
+            );
             holders += game.holders.iter().flatten().count();
         }
         require!(

@@ -1,32 +1,37 @@
 //! Takes each session from its greeting to a seat or a view, and out again.
 
+mod directory;
+mod endings;
 mod groups;
 mod invariants;
 mod lookahead;
+mod recoveries;
 mod requests;
-mod room;
+mod routing;
 mod starts;
 mod sweep;
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{BTreeMap, HashMap, VecDeque},
     time::Duration,
 };
 
 use carom_netcode::{
-    Reason, Refusal, Verdict,
+    Refusal,
     internal::{Secret, ToClient, ToServer},
 };
 use rand_chacha::ChaCha20Rng;
 use slab::Slab;
-use tracing::info;
 
 use self::groups::{Group, GroupKey};
 pub use self::requests::{Admission, AdmissionId};
-pub(crate) use self::{groups::GroupId, lookahead::Lookahead, room::RoomId};
+pub(crate) use self::{groups::GroupId, lookahead::Lookahead};
 use crate::{
     Config, Metrics, Record,
-    matches::{Match, MatchId},
+    cluster::Cluster,
+    matches::{Match, MatchId, Recovery},
+    receipts::Issuer,
+    room::RoomId,
     sessions::{SessionId, Sessions, State},
 };
 
@@ -37,7 +42,16 @@ pub(crate) struct Lobby {
     pub metrics: Metrics,
     pub records: VecDeque<Record>,
     pub admissions: VecDeque<Admission>,
-    pub draining: bool,
+    /// Since when it has started no matches.
+    draining: Option<Duration>,
+    /// None until the server has both a lasting key and the date.
+    pub issuer: Option<Issuer>,
+    pub cluster: Option<Cluster>,
+    /// The matches that are being taken up again, by seed, and the seed for each of their secrets.
+    pub recoveries: BTreeMap<u64, Recovery>,
+    returning: HashMap<Secret, u64>,
+    /// By seed, the last epoch from which one was tried, and the date until which that matters.
+    recovered: HashMap<u64, (u32, Duration)>,
     /// How many matches have not ended, and how many sessions are spectators.
     pub running: usize,
     pub spectators: usize,
@@ -76,7 +90,12 @@ impl Lobby {
             metrics,
             records,
             admissions,
-            draining: false,
+            draining: None,
+            issuer: None,
+            cluster: None,
+            recoveries: BTreeMap::new(),
+            returning: HashMap::new(),
+            recovered: HashMap::new(),
             running: 0,
             spectators: 0,
             groups,
@@ -98,7 +117,10 @@ impl Lobby {
             (State::Playing { game, seat }, ToServer::Rematch) => {
                 self.ask_rematch(game, seat.into())
             }
-            (State::New, ToServer::Greeting(greeting)) => self.greet(now, id, greeting),
+            (State::New, ToServer::Greeting(greeting)) => self.greet(now, id, *greeting),
+            (State::Returning { seed, seat }, ToServer::Log(first, block)) => {
+                self.read_block(now, (seed, seat.into()), first, &block)
+            }
             (State::Waiting(group), ToServer::Start) => self.start_early(now, group, id),
             _ => {}
         }
@@ -152,7 +174,12 @@ impl Lobby {
                 self.spectators -= 1;
             }
             State::AwaitingMatch => self.spectators -= 1,
-            State::New | State::Admitting | State::Refused | State::Closed => {}
+            State::Returning { seed, seat } => {
+                if let Some(recovery) = self.recoveries.get_mut(&seed) {
+                    recovery.leave(seat.into(), for_good);
+                }
+            }
+            State::New | State::Locating | State::Admitting | State::Refused | State::Closed => {}
         }
     }
 
@@ -171,48 +198,6 @@ impl Lobby {
         self.close(now, id);
     }
 
-    fn end(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
-        let ended = &mut self.matches[game];
-        self.running -= 1;
-        if let Some(room) = &ended.room {
-            self.rooms.remove(room);
-        }
-        *match verdict.reason {
-            Reason::Decided(_) => &mut self.metrics.matches_decided,
-            Reason::Timeout => &mut self.metrics.timeouts,
-            Reason::Foul(_) => &mut self.metrics.fouls,
-            Reason::Desync => &mut self.metrics.desyncs,
-            Reason::Abandoned => &mut self.metrics.abandoned,
-        } += 1;
-        self.metrics.differed +=
-            u64::from(ended.has_differed() || verdict.reason == Reason::Desync);
-        if ended.has_panicked() {
-            self.metrics.panics += 1;
-            tracing::error!(r#match = ended.number, "the game panicked in the referee");
-        }
-        let foul = if let Reason::Foul(foul) = verdict.reason {
-            Some(tracing::field::display(foul))
-        } else {
-            None
-        };
-        let ranks = verdict
-            .ranks
-            .map(|ranks| tracing::field::debug(ranks.to_vec()));
-        info!(
-            r#match = ended.number,
-            reason = verdict.reason.as_str(),
-            ranks,
-            ticks = verdict.ticks,
-            foul,
-            "match ended"
-        );
-        if self.config.keep_records {
-            self.records.push_back(ended.record(now, verdict));
-        }
-        ended.end(now, verdict);
-        ended.deliver_result(self.draining, &mut self.sessions);
-    }
-
     /// The server has not been running until now.
     pub fn wake(&mut self, now: Duration, slept: Duration) {
         for (_, game) in &mut self.matches {
@@ -227,69 +212,6 @@ impl Lobby {
             {
                 *closed_at = now;
                 self.tell_group(now, group);
-            }
-        }
-    }
-
-    /// Starts no more matches, and tells those who were hoping for a rematch.
-    pub fn drain(&mut self) {
-        if !std::mem::replace(&mut self.draining, true) {
-            for (_, game) in &self.matches {
-                game.tell_after_result(
-                    &ToClient::Refused(Refusal::ShuttingDown),
-                    &mut self.sessions,
-                );
-            }
-        }
-    }
-
-    /// Ends every running match where it stands.
-    pub fn stop(&mut self, now: Duration) {
-        for game in 0..self.matches.capacity() {
-            if let Some(running) = self.matches.get_mut(game).filter(|game| !game.is_over()) {
-                let verdict = running.verdict(now);
-                self.end(now, game, verdict);
-            }
-        }
-    }
-
-    /// Whether no match is running, and everyone who can be told how things ended has been.
-    pub fn is_idle(&self, now: Duration) -> bool {
-        const UNREACHABLE: Duration = Duration::from_secs(2);
-        self.running == 0
-            && self
-                .matches
-                .iter()
-                .all(|(_, game)| !game.owes_result(now, &self.sessions))
-            && self
-                .sessions
-                .all
-                .iter()
-                .all(|(_, session)| match session.state {
-                    State::Watching { .. } => false,
-                    State::Closed => true,
-                    _ if session.connection.silence(now) > UNREACHABLE => true,
-                    State::Admitting | State::Waiting(_) | State::AwaitingMatch
-                        if self.draining =>
-                    {
-                        false
-                    }
-                    _ => session.connection.backlog() == 0,
-                })
-    }
-
-    /// Drops a match that no session refers to.
-    fn forget(&mut self, game: MatchId) {
-        let forgotten = self.matches.remove(game);
-        self.seeds.remove(&forgotten.seed);
-        for holder in forgotten.holders.iter().flatten() {
-            // After a rematch, the secret stands for a seat in that.
-            if self
-                .tickets
-                .get(&holder.player.secret)
-                .is_some_and(|ticket| ticket.0 == game)
-            {
-                self.tickets.remove(&holder.player.secret);
             }
         }
     }

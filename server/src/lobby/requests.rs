@@ -1,17 +1,19 @@
 //! What becomes of a greeting: a seat taken back, a place in a group, or a view.
 
-use std::{net::IpAddr, time::Duration};
+use std::{net::IpAddr, sync::Arc, time::Duration};
 
 use carom_netcode::{
     GameId, Label, MAX_TOKEN_BYTES, Name, Refusal, Room,
-    internal::{Ask, Greeting, ToClient},
+    internal::{Ask, Greeting, Held, Knowledge, ToClient},
 };
 use tracing::info;
 
-use super::{Lobby, RoomId};
+use super::Lobby;
 use crate::{
     limits::REJOINS,
     matches::{MatchId, Tenure},
+    receipts::Receipt,
+    room::RoomId,
     sessions::{SessionId, State},
 };
 
@@ -40,47 +42,56 @@ pub struct AdmissionId {
 }
 
 impl Lobby {
-    pub(super) fn greet(&mut self, now: Duration, id: SessionId, greeting: Box<Greeting>) {
+    pub(super) fn greet(&mut self, now: Duration, id: SessionId, mut greeting: Greeting) {
         if self.config.key.is_some() {
             self.sessions.send(id, &ToClient::LastingKey);
+        }
+        if let Some(cluster) = &self.cluster {
+            self.sessions.send(id, &ToClient::Peers(cluster.peers(id)));
         }
         if let Err(refusal) = self.config.find(&greeting.game) {
             return self.refuse(now, id, refusal);
         }
-        let (name, room) = match (self.tickets.get(&greeting.secret), &greeting.ask) {
-            (Some(&place), _) => return self.rejoin(now, id, place, &greeting),
-            (None, Ask::Rejoin) => return self.refuse(now, id, Refusal::UnknownTicket),
-            _ if self.sessions[id].details.spare => return self.refuse(now, id, Refusal::Full),
-            _ if greeting.token.len() > MAX_TOKEN_BYTES => return self.dismiss(now, id),
-            (None, Ask::Play(entry)) => (Some(entry.name.clone()), entry.room.clone()),
-            (None, Ask::Watch(room)) => (None, Some(room.clone())),
-        };
-        let (session, game) = (&mut self.sessions[id], greeting.game.id);
-        let token = self.config.check_admission.then(|| greeting.token.clone());
-        session.details.room = room.as_ref().map(|room| RoomId::new(game.name, room));
-        session.details.greeting = Some(greeting);
-        match token {
-            None => self.place(now, id),
-            Some(_) if self.admissions.len() >= self.config.limits.connections => {
-                self.refuse(now, id, Refusal::Full)
-            }
-            Some(token) => {
-                session.enter(now, State::Admitting);
-                let ip = session.address.ip();
-                let id = AdmissionId {
-                    session: id,
-                    serial: session.details.serial,
-                };
-                self.admissions.push_back(Admission {
-                    id,
-                    token,
-                    game,
-                    name,
-                    room,
-                    ip,
-                });
-            }
+        if greeting.token.len() > MAX_TOKEN_BYTES {
+            return self.dismiss(now, id);
         }
+        let details = &mut self.sessions[id].details;
+        if let Some((issuer, held)) = self.issuer.as_ref().zip(greeting.held.as_mut()) {
+            details.receipt = issuer.open(now, &greeting.secret, held).map(Box::new);
+        }
+        details.room = room_of(&greeting).map(|room| RoomId::new(greeting.game.id.name, room));
+        details.greeting = Some(Arc::new(greeting));
+        self.sessions[id].enter(now, State::Locating);
+        self.locate(now, id);
+    }
+
+    /// Goes on with a newcomer who has come to the right server.
+    pub(super) fn welcome(&mut self, now: Duration, id: SessionId, greeting: &Greeting) {
+        let session = &mut self.sessions[id];
+        if session.details.spare {
+            return self.refuse(now, id, Refusal::Full);
+        }
+        if !self.config.check_admission || session.details.is_admitted {
+            return self.place(now, id);
+        }
+        if self.admissions.len() >= self.config.limits.connections {
+            return self.refuse(now, id, Refusal::Full);
+        }
+        session.enter(now, State::Admitting);
+        self.admissions.push_back(Admission {
+            id: AdmissionId {
+                session: id,
+                serial: session.details.serial,
+            },
+            token: greeting.token.clone(),
+            game: greeting.game.id,
+            name: match &greeting.ask {
+                Ask::Play(entry) => Some(entry.name.clone()),
+                _ => None,
+            },
+            room: room_of(greeting).cloned(),
+            ip: session.address.ip(),
+        });
     }
 
     pub fn admit(
@@ -102,18 +113,47 @@ impl Lobby {
     /// Gives a session that is in nothing what its greeting asks for.
     pub(super) fn place(&mut self, now: Duration, id: SessionId) {
         self.sessions[id].enter(now, State::New);
+        self.sessions[id].details.is_admitted = true;
         let Some(greeting) = self.sessions[id].details.greeting.clone() else {
             return;
         };
-        let placed = match (self.tickets.get(&greeting.secret), &greeting.ask) {
-            // Another connection of the same client got a seat while this one waited.
-            (Some(&place), _) => return self.rejoin(now, id, place, &greeting),
-            (None, Ask::Play(entry)) => self.play(now, id, &greeting, entry),
-            (None, _) => self.watch(now, id, &greeting),
-        };
-        if let Err(refusal) = placed {
-            self.refuse(now, id, refusal);
+        // Another connection of the same client may have got a seat while this one waited.
+        if self.take_back(now, id, &greeting) {
+            return;
         }
+        let placed = match &greeting.ask {
+            Ask::Play(entry) => self.play(now, id, &greeting, entry),
+            _ => self.watch(now, id, &greeting),
+        };
+        match placed {
+            Ok(()) => {}
+            Err(Refusal::ShuttingDown | Refusal::Full)
+                if matches!(greeting.ask, Ask::Play(_)) && self.can_pass_on(now, &greeting) =>
+            {
+                self.relocate(now, id)
+            }
+            Err(refusal) => self.refuse(now, id, refusal),
+        }
+    }
+
+    /// Gives a client the seat that is kept here under its secret, and says whether there is one.
+    pub(super) fn take_back(&mut self, now: Duration, id: SessionId, greeting: &Greeting) -> bool {
+        let Some(&(game, seat)) = self.tickets.get(&greeting.secret) else {
+            return self.enter_recovery(now, id, greeting);
+        };
+        let (own, receipt) = (&self.matches[game], &self.sessions[id].details.receipt);
+        let is_behind = |receipt: &Receipt| {
+            receipt.snapshot.seed == own.seed && receipt.snapshot.version.0 > own.epoch()
+        };
+        // Only a rematch gives a seat to one who holds another match.
+        let is_other = |held: &Held| held.seed != own.seed && held.knowledge != Knowledge::Result;
+        if receipt.as_deref().is_some_and(is_behind) {
+            self.lose(now, game);
+        } else if !greeting.held.as_ref().is_some_and(is_other) {
+            self.rejoin(now, id, (game, seat), greeting);
+            return true;
+        }
+        self.enter_recovery(now, id, greeting)
     }
 
     fn rejoin(
@@ -145,12 +185,29 @@ impl Lobby {
             self.metrics.rate_limited += 1;
             return self.close(now, id);
         }
+        // It was away when the match was taken up again, and has ticks that nobody else had.
+        match &greeting.held {
+            Some(own) if own.seed != held.seed || held.continues(own) => {}
+            Some(own) if own.ticks.0 > held.log().ticks() && !held.is_over() => {
+                return self.close(now, id);
+            }
+            Some(_) => return self.refuse(now, id, Refusal::UnknownTicket),
+            None => {}
+        }
+        let details = &mut self.sessions[id].details;
+        (details.greeting, details.receipt) = (None, None);
         if let Some(old) = held.session(seat) {
             self.sessions.refuse(now, old, Refusal::Replaced);
         }
         self.metrics.rejoins += 1;
         info!(r#match = held.number, seat, "player rejoined");
-        held.connect(now, (game, seat), id, greeting.held, &mut self.sessions);
+        held.connect(
+            now,
+            (game, seat),
+            id,
+            greeting.held.as_ref(),
+            &mut self.sessions,
+        );
         held.tell_after_result(&ToClient::Rematch(held.rematch_state()), &mut self.sessions);
     }
 
@@ -162,7 +219,8 @@ impl Lobby {
         let room = &self.sessions[id].details.room;
         let watched = greeting
             .held
-            .and_then(|held| self.seeds.get(&held.0))
+            .as_ref()
+            .and_then(|held| self.seeds.get(&held.seed))
             .copied()
             .filter(|&game| self.matches[game].room == *room);
         let running = room.as_ref().and_then(|room| self.rooms.get(room)).copied();
@@ -177,10 +235,10 @@ impl Lobby {
 
     /// Starts a waiting spectator on a match.
     pub(super) fn show(&mut self, now: Duration, id: SessionId, game: MatchId) {
-        let Some(greeting) = &self.sessions[id].details.greeting else {
+        let Some(greeting) = self.sessions[id].details.greeting.clone() else {
             return;
         };
-        let (shown, held) = (&mut self.matches[game], greeting.held);
+        let (shown, held) = (&mut self.matches[game], greeting.held.as_ref());
         if shown.spec.info == greeting.game {
             shown.add_spectator(now, game, id, held, &mut self.sessions);
         } else {
@@ -190,5 +248,13 @@ impl Lobby {
             };
             self.refuse(now, id, refusal);
         }
+    }
+}
+
+fn room_of(greeting: &Greeting) -> Option<&Room> {
+    match &greeting.ask {
+        Ask::Play(entry) => entry.room.as_ref(),
+        Ask::Watch(room) => Some(room),
+        Ask::Rejoin => None,
     }
 }

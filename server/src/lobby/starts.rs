@@ -9,17 +9,19 @@ use carom_netcode::{
 use rand_core::RngCore;
 use tracing::info;
 
-use super::{Group, Lobby, RoomId};
+use super::{Group, Lobby};
 use crate::{
     config::MatchSpec,
+    limits::COUNTDOWN,
     matches::{Match, MatchId, Phase, Player, Tenure},
+    room::RoomId,
     sessions::{SessionId, State},
 };
 
 impl Lobby {
     /// Fails if no match can start.
     pub(super) fn check_capacity(&self) -> Result<(), Refusal> {
-        if self.draining {
+        if self.draining.is_some() {
             Err(Refusal::ShuttingDown)
         } else if self.running >= self.config.limits.matches {
             Err(Refusal::Full)
@@ -30,7 +32,7 @@ impl Lobby {
 
     /// Who a session plays as, from the greeting that it no longer needs.
     fn take_player(&mut self, id: SessionId) -> Option<Player> {
-        let greeting = self.sessions[id].details.greeting.take()?;
+        let greeting = Arc::unwrap_or_clone(self.sessions[id].details.greeting.take()?);
         let Ask::Play(entry) = greeting.ask else {
             return None;
         };
@@ -67,6 +69,7 @@ impl Lobby {
             .as_ref()
             .is_some_and(|room| self.rooms.contains_key(room))
             || members.iter().any(has_ticket)
+            || self.check_capacity().is_err()
         {
             return members.into_iter().for_each(|id| self.place(now, id));
         }
@@ -123,34 +126,53 @@ impl Lobby {
             }
         };
         self.metrics.matches_started += 1;
-        self.running += 1;
         let (number, names) = (
-            self.metrics.matches_started,
+            self.last_number(),
             players.iter().map(|(_, player)| player.name.as_str()),
         );
         // Rooms are secrets, so logs leave them out.
         info!(r#match = number, game = %spec.info.id.name, players = ?names.collect::<Vec<_>>(), private = room.is_some(), "match started");
-        let game = self.matches.insert(Match::new(
-            now,
-            (number, seed),
-            spec,
-            referee,
-            seats,
-            room.clone(),
-        ));
-        self.seeds.insert(seed, game);
+        let mut game = Match::new(now, COUNTDOWN, (number, seed), spec, referee, seats, room);
         let ids: Vec<_> = players.iter().map(|player| player.0).collect();
         for (seat, (_, player)) in players.into_iter().enumerate() {
-            self.tickets.insert(player.secret, (game, seat));
-            self.matches[game].assign(now, seat, player);
+            game.assign(now, seat, player);
         }
+        if let Some(issuer) = &self.issuer {
+            game.start_receipts(now, issuer, &mut self.sessions);
+        }
+        let game = self.install(now, game);
         for (seat, id) in ids.into_iter().enumerate() {
             self.matches[game].connect(now, (game, seat), id, None, &mut self.sessions);
         }
-        if let Some(room) = room {
-            self.rooms.insert(room.clone(), game);
+        if let Some(room) = self.matches[game].room.clone() {
             self.clear_room(now, room);
         }
+    }
+
+    /// The number of the latest match to start or resume.
+    pub(super) fn last_number(&self) -> u64 {
+        self.metrics.matches_started + self.metrics.resumed
+    }
+
+    /// Enters a running match in every index.
+    pub(super) fn install(&mut self, now: Duration, new: Match) -> MatchId {
+        let game = self.matches.insert(new);
+        let new = &self.matches[game];
+        self.running += 1;
+        self.seeds.insert(new.seed, game);
+        for (seat, holder) in new.holders.iter().enumerate() {
+            self.tickets.extend(
+                holder
+                    .iter()
+                    .map(|holder| (holder.player.secret, (game, seat))),
+            );
+        }
+        // Another match may have started there while this one had no server.
+        if let Some(room) = &new.room {
+            self.rooms.entry(room.clone()).or_insert(game);
+        }
+        self.publish(now, game);
+        game
     }
 
     pub(super) fn join_late(
@@ -181,7 +203,11 @@ impl Lobby {
         self.tickets.insert(player.secret, (game, seat));
         running.assign(now, seat, player);
         running.announce_names(&mut self.sessions);
+        if let Some(issuer) = &self.issuer {
+            running.renew_receipts(now, issuer, &mut self.sessions);
+        }
         running.connect(now, (game, seat), id, None, &mut self.sessions);
+        running.published_at = None;
         Ok(())
     }
 
@@ -194,8 +220,9 @@ impl Lobby {
 
     /// Delivers a result, and starts a rematch once all who are here have asked and answered.
     pub(super) fn after_match(&mut self, now: Duration, game: MatchId) {
+        self.matches[game].deliver_result(self.draining.is_some(), &mut self.sessions);
+        self.release_record(now, game, false);
         let old = &mut self.matches[game];
-        old.deliver_result(self.draining, &mut self.sessions);
         let state = old.rematch_state();
         let all_asked = state.asked == state.here
             && state.here.len() >= usize::from(*old.spec.info.seats.start());

@@ -32,6 +32,9 @@ impl Lobby {
             }
         }
         self.sweep_matches(now);
+        self.sweep_recoveries(now);
+        self.report(now);
+        self.hand_over(now);
     }
 
     /// Takes the matches in turns, since all at once would hold up play for a millisecond or more.
@@ -39,16 +42,21 @@ impl Lobby {
         let mut excess =
             (self.matches.len() - self.running).saturating_sub(self.config.limits.matches);
         for game in (self.turn..self.matches.capacity()).step_by(TURNS) {
-            let Some(current) = self.matches.get_mut(game) else {
+            if !self.matches.contains(game) {
                 continue;
-            };
+            }
+            self.publish(now, game);
+            let (lease, current) = (self.lease(now), &mut self.matches[game]);
             let Phase::Ended { at, .. } = current.phase else {
                 if let Some(verdict) = current.check(now, &mut self.sessions) {
                     self.end(now, game, verdict);
+                } else if let Some(issuer) = &self.issuer {
+                    current.is_certain(now, lease, &self.sessions);
+                    current.renew_receipts(now, issuer, &mut self.sessions);
                 }
                 continue;
             };
-            if current.sessions().next().is_some() {
+            if current.sessions().next().is_some() || current.record_held_since().is_some() {
                 self.after_match(now, game);
             } else if current.spectators.is_empty()
                 && (!current.is_wanted() || now >= at + RESULT_KEPT || excess > 0)
@@ -88,9 +96,16 @@ impl Lobby {
                 id,
                 Refusal::Denied(Label::new("the check took too long")),
             ),
-            State::Admitting | State::Waiting(_) | State::AwaitingMatch if self.draining => {
-                self.refuse(now, id, Refusal::ShuttingDown)
+            State::Admitting | State::Waiting(_) | State::AwaitingMatch
+                if self.draining.is_some() =>
+            {
+                match &session.details.greeting {
+                    Some(greeting) if self.can_pass_on(now, greeting) => self.relocate(now, id),
+                    _ => self.refuse(now, id, Refusal::ShuttingDown),
+                }
             }
+            State::Locating => self.retry(now, id),
+            State::Returning { .. } => self.check_place(now, id),
             State::Waiting(_) | State::AwaitingMatch if waited >= LOBBY_WAIT => {
                 self.refuse(now, id, Refusal::NoRival)
             }
@@ -99,7 +114,7 @@ impl Lobby {
                     self.close(now, id)
                 }
                 Some(_) => {}
-                None => self.refresh_online(now, id),
+                None => self.keep_waiting(now, id),
             },
             State::AwaitingMatch => match session
                 .details
@@ -108,7 +123,7 @@ impl Lobby {
                 .and_then(|room| self.rooms.get(room))
             {
                 Some(&game) => self.show(now, id, game),
-                None => self.refresh_online(now, id),
+                None => self.keep_waiting(now, id),
             },
             State::Watching { game, .. } => {
                 self.matches[game].feed_spectator(now, id, budget, &mut self.sessions)
@@ -132,11 +147,12 @@ impl Lobby {
         }
     }
 
-    fn refresh_online(&mut self, now: Duration, id: SessionId) {
+    fn keep_waiting(&mut self, now: Duration, id: SessionId) {
+        self.check_place(now, id);
         let session = &self.sessions[id];
         let (told, at) = session.details.told_online;
-        if told as usize != self.sessions.all.len()
-            && now >= at + ONLINE_INTERVAL
+        if now >= at + ONLINE_INTERVAL
+            && told != self.online(now)
             && session.connection.backlog() == 0
         {
             self.tell_lobby(now, id);

@@ -14,8 +14,9 @@ const EARLY: Duration = Duration::from_millis(75);
 pub(super) struct Clock {
     /// When the first tick is due.
     pub start: Duration,
-    /// The same in microseconds, plus the time for which the clock has stood still.
-    origin: u64,
+    /// When tick 0 would have been due, in microseconds: had the clock never stood still, and as it is.
+    first_origin: i64,
+    origin: i64,
     pub rate: u32,
     /// The ticks that are due, as of the last [`keep_time`](Self::keep_time).
     pub due: u32,
@@ -40,7 +41,8 @@ impl Clock {
         };
         Self {
             start,
-            origin: start.as_micros() as u64,
+            first_origin: start.as_micros() as i64,
+            origin: start.as_micros() as i64,
             rate: info.tick_rate,
             due: 0,
             furthest: 0,
@@ -52,6 +54,16 @@ impl Clock {
             max_ticks: info.max_ticks(),
             absent: (0..seats).collect(),
         }
+    }
+
+    /// Goes on from a log of this length, and waits for these seats.
+    pub fn resume(&mut self, now: Duration, ticks: u32, present: SeatSet) {
+        if self.start <= now {
+            self.origin -= self.micros(ticks);
+            (self.first_origin, self.due) = (self.origin, ticks);
+        }
+        self.furthest = ticks;
+        self.absent = self.absent.filter(|seat| !present.contains(seat));
     }
 
     /// Waits for a seat's inputs, if the match has not begun. A newcomer is absent until one comes.
@@ -86,19 +98,19 @@ impl Clock {
     /// How many microseconds before its time a tick's input has come.
     #[inline]
     pub fn lead_of(&self, tick: u32, now: Duration) -> i64 {
-        (self.origin + self.micros(tick)) as i64 - now.as_micros() as i64
+        self.origin + self.micros(tick) - now.as_micros() as i64
     }
 
     #[inline]
-    fn micros(&self, ticks: u32) -> u64 {
-        (u64::from(ticks) * 1_000_000).div_ceil(self.rate.into())
+    fn micros(&self, ticks: u32) -> i64 {
+        (u64::from(ticks) * 1_000_000).div_ceil(self.rate.into()) as i64
     }
 
     /// Moves on to `now`, and logs the seats that are too late as absent.
     #[inline]
     pub fn keep_time(&mut self, now: Duration, log: &mut Log) {
-        let now = now.as_micros() as u64;
-        let Some(elapsed) = now.checked_sub(self.origin) else {
+        let now = now.as_micros() as i64;
+        let Ok(elapsed) = u64::try_from(now - self.origin) else {
             return;
         };
         let due =
@@ -108,7 +120,7 @@ impl Clock {
         }
     }
 
-    fn tick(&mut self, now: u64, due: u32, log: &mut Log) {
+    fn tick(&mut self, now: i64, due: u32, log: &mut Log) {
         let present = || {
             (0..log.seats())
                 .filter(|&seat| !self.absent.contains(seat))
@@ -125,10 +137,8 @@ impl Clock {
         if due > most {
             self.origin = now - self.micros(most.saturating_sub(1));
         } else if slowest > due + self.early {
-            let regained = self
-                .origin
-                .saturating_sub(self.micros(slowest - due - self.early));
-            self.origin = regained.max(self.start.as_micros() as u64);
+            let regained = self.origin - self.micros(slowest - due - self.early);
+            self.origin = regained.max(self.first_origin);
         }
         self.furthest = self.furthest.max(self.due);
         let Some(wait) = self.wait else { return };

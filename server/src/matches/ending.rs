@@ -12,8 +12,6 @@ use crate::{limits::LAST_REPORTS_WAIT, sessions::Sessions};
 
 /// Silence after which a seat cannot be given the match when the others go.
 const GONE: Duration = Duration::from_secs(5);
-/// Silence after which a client has stopped dialing.
-const GIVEN_UP: Duration = Duration::from_secs(41);
 
 impl Match {
     /// Whether a packet has brought anything that [`review`](Self::review) should see.
@@ -39,11 +37,7 @@ impl Match {
         };
         let readings: PerSeat<Reading> = (0..self.log.seats()).map(reading).collect();
         if let Some(pause) = self.pause.check(now, &readings) {
-            for id in self
-                .sessions()
-                .map(|(_, id)| id)
-                .chain(self.spectators.iter().copied())
-            {
+            for id in self.clients() {
                 sessions.send_if_clear(id, &ToClient::Paused(pause));
             }
         }
@@ -92,6 +86,7 @@ impl Match {
         };
         let stops = remaining.len() < needed
             || self.pause.is_deserted()
+            || self.is_stranded(now)
             || self.log.ticks() >= self.spec.info.max_ticks();
         if stops || !findings.fouled.is_empty() {
             self.judge.catch_up(now, &self.log);
@@ -248,12 +243,13 @@ impl Match {
     }
 
     /// Whether a player who may still be dialing has not heard the result.
-    pub fn owes_result(&self, now: Duration, sessions: &Sessions) -> bool {
+    /// `patience` is the silence after which one is not waited for.
+    pub fn owes_result(&self, now: Duration, patience: Duration, sessions: &Sessions) -> bool {
         let waiting =
             self.seats_where(|holder| holder.tenure == Tenure::Held && !holder.has_result);
         waiting
             .iter()
-            .any(|seat| self.silence(now, seat, sessions) < GIVEN_UP)
+            .any(|seat| self.silence(now, seat, sessions) < patience)
     }
 
     /// Whether anyone who is not here could still come back for it.

@@ -7,13 +7,14 @@ use carom_netcode::{
     GameInfo, Log, Report, Urgency,
     internal::{
         MAX_FRAME, ToClient,
-        frame::{self, MAX_BLOCK_TICKS, MAX_UNACKNOWLEDGED},
+        frame::{self, MAX_BLOCK_TICKS, MAX_UNACKNOWLEDGED, Mac},
     },
 };
 
 use super::{Clock, Match, Phase};
 use crate::{
     limits::MAX_BACKLOG,
+    receipts::Chain,
     sessions::{SessionId, Sessions, State},
 };
 
@@ -24,7 +25,7 @@ const PLAYER_BUDGET: u32 = 2048;
 /// How often a spectator who is up to date is sent more.
 const SPECTATOR_INTERVAL: Duration = Duration::from_millis(100);
 /// Ticks that a seat's inputs may run past its last checkpoint. Saying nothing is then stalling.
-const MAX_UNREPORTED_TICKS: u32 = 600;
+pub(super) const MAX_UNREPORTED_TICKS: u32 = 600;
 /// One input's lead counts for this many microseconds at most, either way.
 const MAX_LEAD_SAMPLE: i64 = 250_000;
 
@@ -159,9 +160,12 @@ impl Match {
         if !feed.overflowed && !feed.told {
             frame::write_tick(feed.sent, out);
             let sender = (feed.sent >= feed.own_from).then_some(seat);
-            feed.overflowed =
-                frame::write_block(&self.log, feed.sent..u32::MAX, sender, out, MAX_FRAME)
-                    < confirmed;
+            let room = MAX_FRAME - size_of::<Mac>();
+            let complete = frame::write_block(&self.log, feed.sent..u32::MAX, sender, out, room);
+            feed.overflowed = complete < confirmed;
+            if let Some(chain) = self.chain.as_mut().filter(|_| complete > feed.sent) {
+                out.extend(chain.mac(&self.log, complete));
+            }
         }
     }
 
@@ -176,9 +180,15 @@ impl Match {
             let end = confirmed
                 .min(feed.acknowledged + MAX_UNACKNOWLEDGED)
                 .min(feed.sent + PLAYER_BUDGET);
-            (feed.sent, feed.overflowed) =
-                (send_blocks(&self.log, feed.sent..end, id, sessions), false);
+            feed.sent = send_blocks(&self.log, &mut self.chain, feed.sent..end, id, sessions);
+            feed.overflowed = false;
         }
+    }
+
+    /// The same, for a player who will be sent no more frames.
+    pub(super) fn flush_player(&mut self, seat: usize, sessions: &mut Sessions) {
+        self.seats[seat].feed.overflowed = true;
+        self.feed_player(seat, sessions);
     }
 
     /// Sends a player the result, once the whole log is queued ahead of it. Says whether it just has.
@@ -210,11 +220,11 @@ impl Match {
         };
         let (batch, confirmed) = (
             self.spec.info.ticks_in(SPECTATOR_INTERVAL),
-            self.log.ticks(),
+            self.lasting_ticks().max(sent),
         );
         if confirmed - sent >= batch || self.is_over() {
             let (before, end) = (sent, confirmed.min(sent + 2 * batch + *budget));
-            sent = send_blocks(&self.log, sent..end, id, sessions);
+            sent = send_blocks(&self.log, &mut None, sent..end, id, sessions);
             *budget -= (sent - before).saturating_sub(2 * batch);
         }
         sessions[id].state = State::Watching { game, sent };
@@ -229,10 +239,17 @@ impl Match {
 }
 
 /// Queues confirmed ticks while the connection has room, and gives the first that it did not.
-fn send_blocks(log: &Log, mut ticks: Range<u32>, id: SessionId, sessions: &mut Sessions) -> u32 {
+fn send_blocks(
+    log: &Log,
+    chain: &mut Option<Chain>,
+    mut ticks: Range<u32>,
+    id: SessionId,
+    sessions: &mut Sessions,
+) -> u32 {
     while !ticks.is_empty() && sessions[id].connection.backlog() < MAX_BACKLOG {
         let mut block = Vec::new();
         let end = frame::write_block(log, ticks.clone(), None, &mut block, usize::MAX);
+        block.extend(chain.iter_mut().flat_map(|chain| chain.mac(log, end)));
         sessions.send(id, &ToClient::Log(ticks.start, block));
         ticks.start = end;
     }

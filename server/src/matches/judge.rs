@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use carom_netcode::{
     Checkpoint, Claims, Foul, FoulKind, Log, Reason, Recording, Report, SeatSet, Verdict,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Referee;
 
@@ -16,7 +16,7 @@ const MAX_UNJUDGED: usize = 8192;
 const REFEREE_LAG: Duration = Duration::from_secs(1);
 
 /// A player's first report that was not the true one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     /// Who sent it.
     pub seat: usize,
@@ -65,10 +65,11 @@ pub(super) struct Judge {
     truth: Truth,
     /// The true reports, from number `settled`: the first that a seat still owes.
     expected: VecDeque<Report>,
-    settled: u32,
+    pub settled: u32,
     /// The tick of the last report before those.
     pub settled_tick: u32,
     accounts: Vec<Account>,
+    most_unjudged: usize,
     pub agreed_claims: u32,
     /// Of the true reports: the last checkpoint, those that a replay keeps, and the outcome.
     pub checkpoint: Checkpoint,
@@ -88,11 +89,26 @@ impl Judge {
             settled: 0,
             settled_tick: 0,
             accounts: (0..seats).map(|_| Account::default()).collect(),
+            most_unjudged: MAX_UNJUDGED,
             agreed_claims: 0,
             checkpoint: Checkpoint::default(),
             checksums: Vec::new(),
             outcome: None,
         }
+    }
+
+    /// Goes on from where another server's judge stood. With no referee nothing is known yet, so the
+    /// players make all their reports again.
+    pub fn resume(&mut self, settled: u32, evidence: &[Evidence]) {
+        let made = settled.min(self.expected.len() as u32);
+        self.most_unjudged += (settled - made) as usize;
+        for account in &mut self.accounts {
+            account.next = made;
+        }
+        for fault in evidence {
+            self.accounts[fault.seat].fault = Some(Box::new(fault.clone()));
+        }
+        self.settle((0..self.accounts.len()).collect());
     }
 
     /// Gives the number of the report that a seat's new connection is to start from.
@@ -112,7 +128,7 @@ impl Judge {
         }
         account.finished = matches!(reported, Report::Outcome(_));
         // A player reports only ticks that are confirmed.
-        if account.unjudged.len() < MAX_UNJUDGED && is_possible(&reported, log) {
+        if account.unjudged.len() < self.most_unjudged && is_possible(&reported, log) {
             account.unjudged.push_back(reported);
         } else {
             let kind = if matches!(reported, Report::Claim(_)) {
@@ -370,9 +386,9 @@ impl Judge {
 
     pub fn is_sound(&self) -> bool {
         let known = self.settled as usize + self.expected.len();
-        self.accounts
-            .iter()
-            .all(|account| account.unjudged.len() <= MAX_UNJUDGED && account.next as usize <= known)
+        self.accounts.iter().all(|account| {
+            account.unjudged.len() <= self.most_unjudged && account.next as usize <= known
+        })
     }
 }
 

@@ -3,27 +3,34 @@
 mod clock;
 mod ending;
 mod feed;
+mod fencing;
 mod judge;
 mod pause;
+mod receipts;
+mod recovery;
 mod referee;
 
 use std::{hint::black_box, sync::Arc, time::Duration};
 
 use carom_netcode::{
     Foul, Log, MAX_SEATS, Name, Recording, Report, SeatSet, Urgency,
-    internal::{Ending, Seating, Secret, Start, ToClient, frame::Inputs},
+    internal::{Ending, Held, Seating, Secret, Start, ToClient, frame::Inputs},
 };
+use serde::{Deserialize, Serialize};
 
 pub use self::judge::Evidence;
-use self::{clock::Clock, feed::Feed, judge::Judge, pause::PauseClock};
+use self::{clock::Clock, feed::Feed, judge::Judge, pause::PauseClock, receipts::Receipts};
 pub(crate) use self::{
     feed::SPECTATOR_BUDGET,
+    fencing::Lease,
+    recovery::{Progress, Recovery},
     referee::{NewReferee, Referee, referee_for},
 };
 use crate::{
     config::MatchSpec,
-    limits::{Bucket, COUNTDOWN},
-    lobby::RoomId,
+    limits::Bucket,
+    receipts::Chain,
+    room::RoomId,
     sessions::{SessionId, Sessions, State},
 };
 
@@ -45,7 +52,7 @@ pub struct Record {
 }
 
 /// Whoever has been given a seat.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Player {
     pub name: Name,
     pub secret: Secret,
@@ -63,7 +70,7 @@ pub(crate) struct Holder {
     pub wants_rematch: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Tenure {
     /// It may come back, if it is not here.
     Held,
@@ -75,6 +82,8 @@ pub(crate) enum Tenure {
 #[derive(Default)]
 struct Seat {
     session: Option<u32>,
+    /// Whether this server has had a frame from it.
+    has_played: bool,
     feed: Feed,
 }
 
@@ -96,6 +105,8 @@ pub(crate) struct Match {
     log: Log,
     clock: Clock,
     pub phase: Phase,
+    /// With no lasting key there is neither this nor `receipts`.
+    chain: Option<Chain>,
     seats: [Seat; MAX_SEATS],
     judge: Judge,
     /// Counts from 1, for logs and file names.
@@ -113,18 +124,24 @@ pub(crate) struct Match {
     removed: SeatSet,
     /// Whether everyone has been told of the difference that is being judged.
     told_differs: bool,
+    receipts: Option<Box<Receipts>>,
+    /// When the cluster's store was last told of it, and whether it was certain then.
+    pub published_at: Option<(Duration, bool)>,
+    /// Which list of the cluster's servers its clients have.
+    pub peers_version: u32,
 }
 
 impl Match {
     pub fn new(
         now: Duration,
+        countdown: Duration,
         (number, seed): (u64, u64),
         spec: Arc<MatchSpec>,
         referee: Option<Box<dyn Referee>>,
         seats: usize,
         room: Option<RoomId>,
     ) -> Self {
-        let start = now + COUNTDOWN;
+        let start = now + countdown;
         Self {
             log: Log::new(seats, spec.info.input_bytes),
             seats: Default::default(),
@@ -140,6 +157,10 @@ impl Match {
             pause: PauseClock::new(start, &spec.info, seats),
             removed: SeatSet::default(),
             told_differs: false,
+            chain: None,
+            receipts: None,
+            published_at: None,
+            peers_version: 0,
             spec,
         }
     }
@@ -217,10 +238,10 @@ impl Match {
         &self,
         id: SessionId,
         seat: Option<u8>,
-        held: Option<(u64, u32)>,
+        held: Option<&Held>,
         sessions: &mut Sessions,
     ) -> u32 {
-        let (names, held) = (self.names(), held.filter(|held| held.0 == self.seed));
+        let (names, held) = (self.names(), held.filter(|held| self.continues(held)));
         let start = |names| {
             ToClient::Start(Box::new(Start {
                 setup: self.spec.setup.clone(),
@@ -237,7 +258,13 @@ impl Match {
                 start(names)
             },
         );
-        held.map_or(0, |held| held.1.min(self.log.ticks()))
+        held.map_or(0, |held| held.ticks.0)
+    }
+
+    /// Whether what a client holds is the start of this match's log.
+    pub fn continues(&self, held: &Held) -> bool {
+        let (ticks, digest) = held.ticks;
+        held.seed == self.seed && ticks <= self.log.ticks() && self.log.digest(ticks) == digest
     }
 
     /// Connects a seat's holder, who has some of the match or none.
@@ -246,15 +273,18 @@ impl Match {
         now: Duration,
         (game, seat): (MatchId, usize),
         id: SessionId,
-        held: Option<(u64, u32)>,
+        held: Option<&Held>,
         sessions: &mut Sessions,
     ) {
         let held = self.introduce(id, Some(seat as u8), held, sessions);
+        // First, so that a player who has any tick has a receipt.
+        self.send_receipt(seat, id, true, sessions);
         let seating = Seating {
             countdown: self.clock.start.saturating_sub(now).as_millis() as u16,
             confirmed: self.log.ticks(),
             logged: self.log.lengths()[seat],
             reports: self.judge.reconnect(seat),
+            run: self.receipts.as_ref().map_or(0, |receipts| receipts.run),
         };
         sessions.send(id, &ToClient::Seat(seating));
         if self.judge.agreed_claims > 0 {
@@ -299,7 +329,7 @@ impl Match {
         now: Duration,
         game: MatchId,
         id: SessionId,
-        held: Option<(u64, u32)>,
+        held: Option<&Held>,
         sessions: &mut Sessions,
     ) {
         let sent = self.introduce(id, None, held, sessions);
@@ -321,6 +351,7 @@ impl Match {
             self.clock.due,
             self.is_over(),
             self.judge.has_news,
+            self.chain.as_ref().map(Chain::ticks),
         ));
     }
 
@@ -338,6 +369,7 @@ impl Match {
             return;
         };
         let is_current = feed.acknowledge(inputs.acknowledged, &self.log);
+        self.seats[seat].has_played = true;
         if is_current && !self.is_over() {
             self.clock.keep_time(now, &mut self.log);
             let limit = self
@@ -372,14 +404,14 @@ impl Match {
         }
     }
 
-    fn tell_all(&self, message: &ToClient, sessions: &mut Sessions) {
-        for id in self
-            .sessions()
-            .map(|(_, id)| id)
-            .chain(self.spectators.iter().copied())
-        {
-            sessions.send(id, message);
-        }
+    /// The players' connections and the spectators'.
+    pub fn clients(&self) -> impl Iterator<Item = SessionId> {
+        let players = self.sessions().map(|(_, id)| id);
+        players.chain(self.spectators.iter().copied())
+    }
+
+    pub fn tell_all(&self, message: &ToClient, sessions: &mut Sessions) {
+        self.clients().for_each(|id| sessions.send(id, message));
     }
 
     fn silence(&self, now: Duration, seat: usize, sessions: &Sessions) -> Duration {

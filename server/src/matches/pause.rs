@@ -5,14 +5,14 @@ use std::time::Duration;
 use carom_netcode::{Absence, GameInfo, SeatSet, internal::Pause};
 
 /// How long all may be away, and how long one may be absent before the rest stop counting on them.
-const AWAY: Duration = Duration::from_secs(30);
+pub(super) const AWAY: Duration = Duration::from_secs(30);
 /// The most waiting that a seat can have saved up. Also the silence after which it is not heard.
-const GRACE: Duration = Duration::from_secs(1);
+pub(super) const GRACE: Duration = Duration::from_secs(1);
 /// A client gives up after 40 s of silence, 10 s more than it may be away. One that has been kept
 /// from the server for about that long may have given up through no fault of its own.
 const EXCUSE: Duration = Duration::from_secs(7);
 /// What was queued during an outage says nothing of who is still there. Being heard this long does.
-const BACK: Duration = Duration::from_secs(2);
+pub(super) const BACK: Duration = Duration::from_secs(2);
 
 /// A seat, as the pause clock sees it.
 #[derive(Clone, Copy, Default)]
@@ -74,6 +74,18 @@ impl PauseClock {
             account.unreachable += slept;
             account.missed_at = now;
         }
+    }
+
+    /// Goes on from a log of this length, with the pause that each seat had used.
+    pub fn resume(&mut self, ticks: u32, used: impl Iterator<Item = Duration>) {
+        self.ticks = ticks;
+        for (account, used) in self.accounts.iter_mut().zip(used) {
+            (account.used, account.grace) = (used, GRACE);
+        }
+    }
+
+    pub fn used(&self, seat: usize) -> Duration {
+        self.accounts[seat].used
     }
 
     /// Whether a seat may be away only because the server was.

@@ -6,6 +6,7 @@ use std::{
     collections::VecDeque,
     net::IpAddr,
     ops::{Index, IndexMut},
+    sync::Arc,
     time::Duration,
 };
 
@@ -19,8 +20,10 @@ pub(crate) use self::acceptor::Acceptor;
 use crate::{
     Address,
     limits::{Bucket, TURNS},
-    lobby::{GroupId, RoomId},
+    lobby::GroupId,
     matches::MatchId,
+    receipts::Receipt,
+    room::RoomId,
 };
 
 /// An index into [`Sessions`], which is also the link's id.
@@ -30,6 +33,10 @@ pub(crate) type SessionId = usize;
 pub(crate) enum State {
     /// Has sent no greeting yet.
     New,
+    /// Waits to learn which server has what it asks for.
+    Locating,
+    /// Has come back for a match that is being taken up again.
+    Returning { seed: u64, seat: u8 },
     /// Waits for the host's word on its token.
     Admitting,
     /// Waits with others for a match.
@@ -67,7 +74,11 @@ pub(crate) struct Details {
     /// Whether it took a spare place, and so may only rejoin a seat.
     pub spare: bool,
     /// Kept until it has a seat.
-    pub greeting: Option<Box<Greeting>>,
+    pub greeting: Option<Arc<Greeting>>,
+    pub receipt: Option<Box<Receipt>>,
+    pub is_admitted: bool,
+    /// When the store was last asked on its behalf, and the number of that question until it is answered.
+    pub asked: (Duration, Option<u64>),
     /// None for the public queue.
     pub room: Option<RoomId>,
     /// The count of clients that it was last told, and when.

@@ -16,6 +16,7 @@ use tracing::level_filters::LevelFilter;
 const INVITE_PORT: u16 = 8080;
 /// The most that any limit can be raised to.
 const MAX_LIMIT: u64 = 1_000_000;
+const MAX_URL: usize = 256;
 
 const ADDRESS_HELP: &str =
     "An ADDR is IP:PORT, HOST:PORT, or just PORT for every address. Port 0 picks a free one.";
@@ -43,6 +44,21 @@ pub struct Args {
     /// The UDP address at which others reach this server, behind a forwarded port or a proxy
     #[arg(long, value_name = "HOST:PORT", value_parser = public_address)]
     pub(super) advertise: Option<SocketAddr>,
+    /// Share one lobby with the other servers that use this Valkey or Redis, and the same --key
+    #[arg(
+        long,
+        value_name = "URL",
+        requires = "key",
+        env = "CAROM_CLUSTER",
+        hide_env_values = true
+    )]
+    pub(super) cluster: Option<String>,
+    /// Trust this authority's certificate (PEM) for a rediss:// store, and not the system's
+    #[arg(long, value_name = "FILE", requires = "cluster")]
+    pub(super) cluster_ca: Option<PathBuf>,
+    /// The URL of this server's WebSocket, for browsers that others send here; it may be a path on the page's site
+    #[arg(long, value_name = "URL", requires = "cluster", value_parser = websocket_url)]
+    pub(super) advertise_ws: Option<String>,
     /// Serve Prometheus /metrics and /healthz here, for example 127.0.0.1:9333
     #[arg(long, value_name = "ADDR", value_parser = address)]
     pub(super) metrics: Option<SocketAddr>,
@@ -55,7 +71,7 @@ pub struct Args {
     /// Keep a replay of every match in this folder
     #[arg(long, value_name = "DIR")]
     pub(super) replays: Option<PathBuf>,
-    /// Keep the server's identity in this file, which is made if it is missing
+    /// Keep the server's identity in this file, which is made if it is missing; matches then outlive a restart
     #[arg(long, value_name = "FILE")]
     pub(super) key: Option<PathBuf>,
     /// Also relay the duel's original JSON protocol, which has no encryption
@@ -126,6 +142,15 @@ fn game(name: &str) -> Result<String, &'static str> {
     is_name
         .then(|| name.to_owned())
         .ok_or("a game's name is 1 to 31 ASCII characters")
+}
+
+fn websocket_url(text: &str) -> Result<String, &'static str> {
+    let is_url = ["ws://", "wss://", "/"]
+        .iter()
+        .any(|start| text.starts_with(start));
+    (is_url && text.len() <= MAX_URL)
+        .then(|| text.to_owned())
+        .ok_or("give ws://…, wss://… or a path that starts with /, in at most 256 bytes")
 }
 
 fn limit(least: u64) -> RangedU64ValueParser<usize> {

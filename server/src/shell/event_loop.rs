@@ -3,10 +3,11 @@
 use std::{
     io::{self, ErrorKind},
     sync::Arc,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
-use crate::{Address, AdmissionId, Server};
+use crate::{Address, AdmissionId, Server, cluster::store::Reply};
+use carom_netcode::Destination;
 use mio::{Events, Poll, Token, Waker};
 use tokio::sync::{mpsc, oneshot};
 
@@ -15,6 +16,7 @@ use super::{
     clock::Clock,
     metrics::Snapshot,
     records::RecordQueue,
+    store::Store,
     udp::Udp,
     webrtc::{self, Channels, Progress, is_webrtc},
     websocket::{Received, Upgraded, WebSockets},
@@ -45,6 +47,10 @@ pub enum Message {
     Signal,
     /// Stops it at once, as when its terminal has closed.
     Stop,
+    /// Stops it and leaves its matches to the next run, if they can outlive it.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has the signal"))]
+    Restart,
+    Store(Vec<Reply>),
     /// The admission hook's answer.
     Admit(AdmissionId, Result<(), String>),
 }
@@ -89,6 +95,7 @@ enum Phase {
     Serving,
     Draining { until: Duration },
     Stopping { until: Duration },
+    Restarting { until: Duration },
 }
 
 pub struct EventLoop {
@@ -103,6 +110,9 @@ pub struct EventLoop {
     pub replays: Option<RecordQueue>,
     pub results: Option<RecordQueue>,
     pub admissions: Option<Admissions>,
+    store: Option<Store>,
+    /// Whether its matches outlive it.
+    pub has_key: bool,
     drain_time: Duration,
     phase: Phase,
 }
@@ -124,10 +134,24 @@ impl EventLoop {
             replays: None,
             results: None,
             admissions: None,
+            store: None,
+            has_key: false,
             drain_time,
             phase: Phase::Serving,
         };
         Ok((event_loop, Mailbox { sender, waker }))
+    }
+
+    /// Joins a cluster, in which the others know it at this address.
+    pub fn join(
+        &mut self,
+        client: redis::Client,
+        at: Destination,
+        mailbox: Mailbox,
+    ) -> io::Result<()> {
+        self.server.join(at);
+        self.store = Some(Store::start(client, self.server.cluster_name(), mailbox)?);
+        Ok(())
     }
 
     pub fn run(mut self) -> io::Result<()> {
@@ -155,7 +179,12 @@ impl EventLoop {
                     continue;
                 }
                 Phase::Stopping { until } if now >= until || self.server.is_idle() => break,
-                Phase::Draining { until } | Phase::Stopping { until } => until,
+                Phase::Restarting { until } if now >= until || !self.server.is_delivering() => {
+                    break;
+                }
+                Phase::Draining { until }
+                | Phase::Stopping { until }
+                | Phase::Restarting { until } => until,
             };
             let wait = if !more_datagrams && !more_messages && !more_mail {
                 let wake_at = self.server.poll_timeout().min(deadline);
@@ -171,6 +200,11 @@ impl EventLoop {
                 Err(error) => return Err(error),
             }
         }
+        self.server.release_records(clock.now());
+        self.delegate(clock.now());
+        // Nobody reads the mail any more, so nobody may wait to post it.
+        drop(self.mail);
+        self.store.into_iter().for_each(Store::finish);
         self.replays
             .into_iter()
             .chain(self.results)
@@ -223,7 +257,19 @@ impl EventLoop {
                 }
                 Message::IsServing(reply) => _ = reply.send(self.phase == Phase::Serving),
                 Message::Measure(reply) => _ = reply.send(self.snapshot()),
-                Message::Signal if self.phase == Phase::Serving => self.drain(now),
+                Message::Store(replies) => {
+                    (replies.into_iter()).for_each(|reply| self.server.handle_store(now, reply))
+                }
+                Message::Restart if self.has_key && self.store.is_none() => {
+                    tracing::info!("leaving the running matches to the next run");
+                    self.phase = Phase::Restarting {
+                        until: now + LAST_WORD,
+                    };
+                }
+                Message::Signal | Message::Restart if self.phase == Phase::Serving => {
+                    self.drain(now)
+                }
+                Message::Restart => {}
                 Message::Signal | Message::Stop => {
                     if !matches!(self.phase, Phase::Stopping { .. }) {
                         self.stop(now);
@@ -250,6 +296,7 @@ impl EventLoop {
     fn tidy(&mut self, now: Duration) {
         if now >= self.tidied + TIDY_INTERVAL {
             self.tidied = now;
+            self.server.set_date(now, SystemTime::now());
             self.websockets.tidy(now);
             if let Some(channels) = &mut self.channels {
                 channels.tidy(now);
@@ -259,6 +306,9 @@ impl EventLoop {
 
     /// Gives the other threads their work.
     fn delegate(&mut self, now: Duration) {
+        while let Some((request, store)) = self.server.poll_store().zip(self.store.as_ref()) {
+            store.submit(request);
+        }
         while let Some(record) = self.server.poll_record().map(Arc::new) {
             // A match that never started has a result, but nothing to replay.
             let replays = self.replays.as_ref().filter(|_| record.started);

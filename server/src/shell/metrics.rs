@@ -43,6 +43,7 @@ impl Snapshot {
             ("matches_running", core.matches_running, "Matches being played"),
             ("matches_held", core.matches_held, "Matches in memory, with those just ended"),
             ("spectators", core.spectators, "Spectators"),
+            ("cluster_servers", core.cluster_servers, "Servers in the cluster; 0 while its store is out of reach"),
             ("draining", self.draining.into(), "1 once a signal has asked the server to stop"),
         ];
         #[rustfmt::skip]
@@ -63,6 +64,11 @@ impl Snapshot {
             ("matches_desynced", core.desyncs, "Matches with no referee whose players' games differed"),
             ("matches_panicked", core.panics, "Matches whose game panicked in the referee"),
             ("matches_abandoned", core.abandoned, "Other matches with no result"),
+            ("matches_resumed", core.resumed, "Matches taken up again, after a restart or from another server"),
+            ("matches_handed_over", core.handed_over, "Matches given to another server"),
+            ("matches_lost", core.lost, "Matches that could not be taken up again, or were dropped as they may have moved"),
+            ("redirects", core.redirects, "Callers sent to another server"),
+            ("store_requests", core.store_requests, "Requests to the cluster's store, besides heartbeats"),
             ("udp_oversized", udp.oversized, "Datagrams too long to read"),
             ("udp_receive_errors", udp.receive_errors, "Errors from reading the socket"),
             ("udp_unsent", udp.unsent, "Datagrams that the system would not send"),

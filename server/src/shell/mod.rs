@@ -2,7 +2,7 @@
 //!
 //! One thread runs [`event_loop`], which owns the core and the players' sockets, and waits for
 //! nothing but input. Whatever can block or take long has threads of its own behind a bounded queue:
-//! HTTP and signals, DTLS handshakes, the hooks, the replay writer, and the log.
+//! HTTP and signals, DTLS handshakes, the hooks, the replay writer, the cluster's store, and the log.
 
 mod admission;
 mod args;
@@ -21,6 +21,7 @@ mod proxy;
 mod records;
 mod signals;
 mod start;
+mod store;
 mod udp;
 mod webrtc;
 mod websocket;

@@ -1,4 +1,4 @@
-//! Requests to stop: SIGTERM, Ctrl-C and the closing of the terminal.
+//! Requests to stop: SIGTERM, Ctrl-C, SIGUSR2 and the closing of the terminal.
 
 use std::{io, process};
 
@@ -7,6 +7,15 @@ use super::event_loop::{Mailbox, Message};
 /// Passes two signals to the event loop. A third ends the process, whatever it is waiting for.
 pub fn forward(mailbox: Mailbox) -> io::Result<()> {
     forward_hangup(mailbox.clone())?;
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut restart, mailbox) = (signal(SignalKind::user_defined2())?, mailbox.clone());
+        tokio::spawn(async move {
+            restart.recv().await;
+            mailbox.post(Message::Restart).await;
+        });
+    }
     #[cfg(unix)]
     let (mut terminate, mut interrupt) = {
         use tokio::signal::unix::{SignalKind, signal};

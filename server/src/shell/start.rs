@@ -1,9 +1,14 @@
 //! Reads a server's files, binds its sockets and starts its threads.
 
-use std::{net::SocketAddr, sync::Arc, thread};
+use std::{
+    net::SocketAddr,
+    sync::Arc,
+    thread,
+    time::{Duration, SystemTime},
+};
 
 use anyhow::{Context, Result, ensure};
-use carom_netcode::{PublicKey, Room};
+use carom_netcode::{Destination, PublicKey, Room};
 use tokio::{runtime, sync::oneshot};
 
 use super::{
@@ -15,7 +20,7 @@ use super::{
     proxy::Proxies,
     random_bytes,
     records::{self, RecordQueue},
-    signals,
+    signals, store,
     udp::Udp,
     webrtc::{Candidates, Channels},
     websocket::Upgrades,
@@ -55,6 +60,10 @@ pub fn start(
         !args.allow_json || hooks.admit.is_none(),
         "--allow-json would let in clients that the admission hook cannot check"
     );
+    let store = args.cluster.as_deref();
+    let store = store
+        .map(|url| store::client(url, args.cluster_ca.as_deref()))
+        .transpose()?;
     let limits = args.limits();
     let open_files = OpenFiles::claim(limits).context("cannot raise the limit on open files")?;
     let udp = Udp::bind(args.listen).with_context(|| cannot_listen("udp", args.listen))?;
@@ -81,10 +90,12 @@ pub fn start(
         keep_records: replays.is_some() || results.is_some(),
         allow_json: args.allow_json,
     };
-    let server = Server::new(config, random_bytes()?);
+    let mut server = Server::new(config, random_bytes()?);
+    server.set_date(Duration::ZERO, SystemTime::now());
     let (key, udp_address) = (server.public_key(), udp.local_address());
     let (mut event_loop, mailbox) = EventLoop::new(server, udp, args.drain_time())?;
     (event_loop.replays, event_loop.results) = (replays, results);
+    event_loop.has_key = args.key.is_some();
     event_loop.admissions = hooks
         .admit
         .map(|hook| Admissions::start(hook, &mailbox))
@@ -135,6 +146,11 @@ pub fn start(
         args.metrics.map(private).transpose()?,
     );
     drop(entered);
+    if let Some(client) = store {
+        let at = destination(args, udp_address, http)?;
+        tracing::info!(udp = %at.udp, websocket = at.websocket, "other servers will send players here");
+        event_loop.join(client, at, mailbox.clone())?;
+    }
     let (serving, stopped) = oneshot::channel();
     let thread = thread::Builder::new().name("http".into()).spawn(move || {
         _ = runtime.block_on(stopped);
@@ -183,6 +199,26 @@ impl Started {
         _ = thread.join();
         result.context("cannot wait for datagrams")
     }
+}
+
+/// Where the other servers of a cluster send players to reach this one.
+fn destination(args: &Args, udp: SocketAddr, http: Option<SocketAddr>) -> Result<Destination> {
+    ensure!(
+        args.advertise_ws.is_none() || http.is_some(),
+        "--advertise-ws needs --http"
+    );
+    let reachable = |bound: SocketAddr| {
+        let ip = match args.advertise {
+            Some(advertised) if bound.ip().is_unspecified() => advertised.ip(),
+            _ => invite::lan_address(bound.ip())?,
+        };
+        anyhow::Ok(SocketAddr::new(ip, bound.port()))
+    };
+    let own_websocket = http.map(reachable).transpose()?;
+    Ok(Destination {
+        udp: args.advertise.map_or_else(|| reachable(udp), Ok)?,
+        websocket: (args.advertise_ws.clone()).or(own_websocket.map(|at| format!("ws://{at}/ws"))),
+    })
 }
 
 fn cannot_listen(what: &str, address: SocketAddr) -> String {

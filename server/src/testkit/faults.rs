@@ -43,12 +43,25 @@ pub enum Fault {
     ServerSuspended,
     /// The server's own link is down.
     ServerCutOff,
-    /// The server is told to drain, and exits once it is idle.
+    /// The server is told to drain, and exits once it is idle. In a cluster, it is started again.
     ServerDrained,
     /// The server is told to stop.
     ServerStopped,
     /// The server is killed, and another is started in its place.
     ServerKilled,
+    /// The server is told that it is to be restarted, and exits at once.
+    ServerRestarted,
+    /// A server of a cluster is cut off, and runs on.
+    Partition {
+        /// From the store.
+        store: bool,
+        /// From these clients, with a bit for each.
+        clients: u16,
+    },
+    /// No server reaches the store.
+    StoreDown,
+    /// The same, and it comes back empty.
+    StoreWiped,
 }
 
 impl Fault {
@@ -77,6 +90,10 @@ impl Fault {
             Self::ServerDrained => "server_drained",
             Self::ServerStopped => "server_stopped",
             Self::ServerKilled => "server_killed",
+            Self::ServerRestarted => "server_restarted",
+            Self::Partition { .. } => "partition",
+            Self::StoreDown => "store_down",
+            Self::StoreWiped => "store_wiped",
         }
     }
 
@@ -88,6 +105,10 @@ impl Fault {
                 | Self::ServerDrained
                 | Self::ServerStopped
                 | Self::ServerKilled
+                | Self::ServerRestarted
+                | Self::Partition { .. }
+                | Self::StoreDown
+                | Self::StoreWiped
         )
     }
 }
@@ -101,6 +122,8 @@ pub struct Injected {
     pub lasts: Duration,
     /// Whom it befell: players by order of arrival, then spectators. None for the server.
     pub client: Option<usize>,
+    /// Which server it befell, in a cluster.
+    pub server: Option<usize>,
     /// What it was.
     pub fault: Fault,
 }
@@ -110,6 +133,9 @@ impl fmt::Display for Injected {
         write!(f, "{:7.3} s  ", self.at.as_secs_f64())?;
         if let Some(client) = self.client {
             write!(f, "client {client}: ")?;
+        }
+        if let Some(server) = self.server {
+            write!(f, "server {server}: ")?;
         }
         f.write_str(&self.fault.kind().replace('_', " "))?;
         match self.fault {
@@ -122,6 +148,12 @@ impl fmt::Display for Injected {
             Fault::SmallMtu(bytes) => write!(f, " of {bytes} bytes"),
             Fault::Clock(rate) => write!(f, " at {rate:.2} times real time"),
             Fault::Lie(lie) => write!(f, " ({lie:?})"),
+            Fault::Partition { store, clients } => {
+                let cut =
+                    Vec::from_iter((0..u16::BITS).filter(|client| clients >> client & 1 == 1));
+                let store = if store { "the store and " } else { "" };
+                write!(f, " from {store}clients {cut:?}")
+            }
             _ => Ok(()),
         }?;
         if self.lasts.is_zero() {
@@ -143,7 +175,7 @@ pub(super) enum Cue {
 pub(super) struct Planned {
     pub cue: Cue,
     pub lasts: Duration,
-    /// Which of the clients there are by then.
+    /// Which of the clients there are by then, or which server.
     pub target: usize,
     pub fault: Fault,
 }
@@ -178,9 +210,9 @@ impl Dice {
         Duration::from_secs_f64(self.between(range))
     }
 
-    fn fault(&mut self) -> (Fault, Duration) {
+    fn fault(&mut self, is_cluster: bool) -> (Fault, Duration) {
         let (lasting, instant) = (self.length(), Duration::ZERO);
-        match self.below(100) {
+        match self.below(if is_cluster { 180 } else { 120 }) {
             0..14 => (
                 Fault::Outage {
                     up: true,
@@ -228,12 +260,21 @@ impl Dice {
             92..95 => (Fault::ServerCutOff, lasting),
             95..98 => (Fault::ServerDrained, instant),
             98 => (Fault::ServerStopped, instant),
-            _ => (Fault::ServerKilled, lasting),
+            99..116 => (Fault::ServerKilled, lasting),
+            116..120 if !is_cluster => (Fault::ServerRestarted, lasting),
+            116..140 => (Fault::ServerDrained, instant),
+            140..164 => {
+                let store = !self.one_in(4);
+                let clients = self.0.next_u32() as u16 | [0, u16::MAX][self.below(2)];
+                (Fault::Partition { store, clients }, lasting)
+            }
+            164..172 => (Fault::StoreDown, lasting),
+            _ => (Fault::StoreWiped, lasting),
         }
     }
 
     /// One to six faults: in the lobby, in play, at the ending, or on top of one another.
-    pub fn schedule(&mut self) -> Vec<Planned> {
+    pub fn schedule(&mut self, is_cluster: bool) -> Vec<Planned> {
         let (mut cue, mut schedule) = (Cue::At(Duration::from_secs(4)), Vec::new());
         for _ in 0..=self.below(6) {
             let [lobby, play, blink, soon] = [0.0..3.2, 3.0..12.0, 0.0..0.15, 0.0..6.0]
@@ -245,7 +286,7 @@ impl Dice {
                 (2..5, Cue::AfterOutcome(at)) => Cue::AfterOutcome(at + blink),
                 _ => Cue::At(play),
             };
-            let (fault, lasts) = self.fault();
+            let (fault, lasts) = self.fault(is_cluster);
             schedule.push(Planned {
                 cue,
                 lasts,

@@ -4,145 +4,27 @@ use std::{
     any::Any,
     marker::PhantomData,
     net::{Ipv4Addr, SocketAddr},
-    ops::{Index, IndexMut, Range},
-    sync::Arc,
-    time::Duration,
+    ops::{Index, IndexMut},
+    time::{Duration, SystemTime},
 };
 
 use carom_netcode::{
-    Client, ClientConfig, Endpoint, Game,
+    Client, ClientConfig, Endpoint, Game, SecretKey,
     internal::{broken_invariant, secret},
     netem::{Pipe, Profile},
 };
 use rand_chacha::ChaCha20Rng;
 use rand_core::{RngCore, SeedableRng};
 
-use crate::{Address, Config, Server};
+use super::{
+    Bots, Host, Store,
+    cluster::{Inbox, destination},
+    host::Program,
+};
+use crate::{Config, Server};
 
 /// The least that time moves in a step, so that a run is bounded whatever its endpoints ask for.
 const LEAST_STEP: Duration = Duration::from_micros(10);
-
-/// What picks a seat's inputs.
-pub type Controls<G> = Box<dyn FnMut(&G, usize) -> <G as Game>::Input>;
-
-/// Makes the players of a game that nobody is at the controls of.
-pub struct Bots<G: Game>(Arc<dyn Fn(u64) -> Controls<G> + Send + Sync>);
-
-impl<G: Game> Bots<G> {
-    /// Bots that call `pick` with the game as it is shown, their seat, and a memory of their own.
-    /// That is made from a seed, so a `u64` will do for one, as the state of a random generator.
-    pub fn new<Memory: From<u64> + 'static>(pick: fn(&G, usize, &mut Memory) -> G::Input) -> Self {
-        Self(Arc::new(move |seed| {
-            let mut memory = Memory::from(seed);
-            Box::new(move |game, seat| pick(game, seat, &mut memory))
-        }))
-    }
-
-    /// One bot, as controls for [`Client::advance`].
-    pub fn spawn(&self, seed: u64) -> Controls<G> {
-        self.0(seed)
-    }
-}
-
-impl<G: Game> Clone for Bots<G> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-/// An endpoint, and what its program does each time that it wakes.
-struct Program<E> {
-    endpoint: E,
-    frame: Frame<E>,
-}
-
-type Frame<E> = Box<dyn FnMut(&mut E, Duration)>;
-
-trait Running: Any {
-    fn poll_timeout(&self) -> Duration;
-
-    /// Receives, runs a frame and sends, given the true time and the program's own.
-    fn run(&mut self, now: Duration, local: Duration, down: &mut Pipe, up: &mut Pipe);
-}
-
-impl<E: Endpoint + 'static> Running for Program<E> {
-    fn poll_timeout(&self) -> Duration {
-        self.endpoint.poll_timeout()
-    }
-
-    fn run(&mut self, now: Duration, local: Duration, down: &mut Pipe, up: &mut Pipe) {
-        down.receive_with(now, |datagram| {
-            self.endpoint.handle_datagram(local, datagram)
-        });
-        (self.frame)(&mut self.endpoint, local);
-        while let Some(datagram) = self.endpoint.poll_transmit(local) {
-            up.send(now, datagram);
-        }
-    }
-}
-
-/// A client's machine and its link. Anything here may be changed in mid-run.
-pub struct Host {
-    /// Where the server sees it.
-    pub address: Address,
-    /// To the server.
-    pub up: Pipe,
-    /// From the server.
-    pub down: Pipe,
-    /// How fast its clock runs, 1 being true.
-    pub clock_rate: f64,
-    /// While this is set its program does not run, and what arrives waits for it.
-    pub asleep: bool,
-    program: Box<dyn Running>,
-    /// A true time, and what its clock read then.
-    clock: (Duration, Duration),
-    /// When its program next has work; none if anything has been changed since that was asked.
-    timeout: Option<Duration>,
-}
-
-impl Host {
-    /// Schedules an outage in both directions.
-    pub fn cut(&mut self, outage: Range<Duration>) {
-        self.up.cut(outage.clone());
-        self.down.cut(outage);
-    }
-
-    fn read_clock(&mut self, now: Duration) -> Duration {
-        let elapsed = now - self.clock.0;
-        self.clock = (
-            now,
-            self.clock.1
-                + if self.clock_rate == 1.0 {
-                    elapsed
-                } else {
-                    elapsed.mul_f64(self.clock_rate)
-                },
-        );
-        self.clock.1
-    }
-
-    fn wakes_at(&mut self) -> Duration {
-        if self.asleep {
-            return Duration::MAX;
-        }
-        let own = *self.timeout.get_or_insert_with(|| {
-            let wait = self
-                .program
-                .poll_timeout()
-                .saturating_sub(self.clock.1)
-                .min(Duration::from_secs(86_400));
-            self.clock.0
-                + if self.clock_rate == 1.0 {
-                    wait
-                } else {
-                    wait.div_f64(self.clock_rate)
-                }
-        });
-        self.down
-            .next_arrival()
-            .map_or(own, |arrival| arrival.min(own))
-    }
-}
 
 /// Names an endpoint in a [`Lab`]. Index the lab with it.
 pub struct Handle<E>(usize, PhantomData<E>);
@@ -166,39 +48,92 @@ pub enum ServerState {
     Dead,
 }
 
-/// A real [`Server`] and any number of endpoints, under a virtual clock.
+/// A real [`Server`], or a cluster of them, and any number of endpoints, under a virtual clock.
 ///
 /// # Panics
 ///
 /// It checks the invariants of the server, and of each client from [`add_bot`](Self::add_bot), on
 /// every step, and panics at one that does not hold.
 pub struct Lab {
-    /// The server. Put another in its place to restart it.
+    /// The server, or a cluster's first.
     pub server: Server,
     /// Whether it runs.
     pub server_state: ServerState,
+    /// What a cluster shares.
+    pub store: Store,
+    others: Vec<(Server, ServerState)>,
+    inboxes: Vec<Inbox>,
+    config: Config,
     now: Duration,
     random: ChaCha20Rng,
     hosts: Vec<Host>,
-    /// The datagrams that reach the server in one step: their bytes, and each one's sender and place.
-    bytes: Vec<u8>,
-    arrived: Vec<(Address, Range<usize>)>,
 }
 
 impl Lab {
     /// A lab with no clients.
     pub fn new(config: Config, seed: u64) -> Self {
         let mut random = ChaCha20Rng::seed_from_u64(seed);
-        let (now, hosts, bytes, arrived) = Default::default();
         Self {
-            server: Server::new(config, secret(&mut random)),
+            server: Server::new(config.clone(), secret(&mut random)),
             server_state: ServerState::Running,
-            now,
+            store: Store::default(),
+            others: Vec::new(),
+            inboxes: vec![Inbox::default()],
+            config,
+            now: Duration::ZERO,
             random,
-            hosts,
-            bytes,
-            arrived,
+            hosts: Vec::new(),
         }
+    }
+
+    /// A lab with a cluster of two to 200 servers. Clients call them in turn.
+    pub fn cluster(mut config: Config, servers: usize, seed: u64) -> Self {
+        config.key.get_or_insert(SecretKey::from_bytes([7; 32]));
+        let mut lab = Self::new(config, seed);
+        for _ in 1..servers.clamp(2, 200) {
+            let server = Server::new(lab.config.clone(), lab.seed());
+            lab.others.push((server, ServerState::Running));
+            lab.inboxes.push(Inbox::default());
+        }
+        (0..lab.servers()).for_each(|index| lab.restart(index));
+        lab
+    }
+
+    /// How many servers it has.
+    pub fn servers(&self) -> usize {
+        self.inboxes.len()
+    }
+
+    /// A server by its number, and whether it runs.
+    pub fn machine(&mut self, index: usize) -> (&mut Server, &mut ServerState) {
+        match index.checked_sub(1) {
+            Some(other) => {
+                let (server, state) = &mut self.others[other];
+                (server, state)
+            }
+            None => (&mut self.server, &mut self.server_state),
+        }
+    }
+
+    /// Puts a new server in a server's place, as when its program is killed and started again.
+    pub fn restart(&mut self, index: usize) {
+        let mut new = Server::new(self.config.clone(), self.seed());
+        new.set_date(self.now, date(self.now));
+        if self.servers() > 1 {
+            new.join(destination(index));
+        }
+        self.inboxes[index].clear();
+        self.store.disconnect(index);
+        let (server, state) = self.machine(index);
+        (*server, *state) = (new, ServerState::Running);
+    }
+
+    /// Ends a server's program in good order: its last records and its last words to the store go out.
+    pub fn exit(&mut self, index: usize) {
+        let now = self.now;
+        self.machine(index).0.release_records(now);
+        self.run_server(now, index);
+        *self.machine(index).1 = ServerState::Dead;
     }
 
     /// The virtual time.
@@ -225,6 +160,8 @@ impl Lab {
             down: Pipe::new(link, self.random.next_u64()),
             clock_rate: 1.0,
             asleep: false,
+            home: self.hosts.len() % self.servers(),
+            unreachable: Vec::new(),
             program: Box::new(Program {
                 endpoint,
                 frame: Box::new(frame),
@@ -279,66 +216,86 @@ impl Lab {
 
     /// Jumps to the next moment at which anything happens, and runs it.
     fn step(&mut self, end: Duration) {
-        let (state, mut next) = (self.server_state, end);
-        let timeout = if state == ServerState::Running {
-            self.server.poll_timeout()
-        } else {
-            Duration::MAX
-        };
-        for host in &mut self.hosts {
-            let arrival = host
-                .up
-                .next_arrival()
-                .filter(|_| state == ServerState::Running);
-            next = next.min(host.wakes_at()).min(arrival.unwrap_or(end));
+        let mut next = end.min(self.store.next_arrival());
+        for index in 0..self.servers() {
+            next = next.min(self.wakes_at(index));
         }
-        let now = next.min(timeout).max(self.now + LEAST_STEP);
+        for host in &mut self.hosts {
+            next = next
+                .min(host.wakes_at())
+                .min(host.up.next_arrival().unwrap_or(end));
+        }
+        let (now, is_cluster) = (next.max(self.now + LEAST_STEP), self.servers() > 1);
         self.now = now;
-        self.bytes.clear();
-        self.arrived.clear();
         for host in &mut self.hosts {
             if host.wakes_at() <= now {
-                let local = host.read_clock(now);
-                host.program.run(now, local, &mut host.down, &mut host.up);
+                let (local, home) = (host.read_clock(now), is_cluster.then_some(host.home as u8));
+                (host.program).run((now, local), home, &mut host.down, &mut host.up);
                 host.timeout = None;
             }
-            if state != ServerState::Suspended {
-                host.up.receive_with(now, |datagram| {
-                    self.arrived.push((
-                        host.address,
-                        self.bytes.len()..self.bytes.len() + datagram.len(),
-                    ));
-                    self.bytes.extend_from_slice(datagram);
-                });
-            }
+            host.up.receive_with(now, |datagram| {
+                let (index, datagram) = match datagram.split_last() {
+                    Some((&index, datagram)) if is_cluster => (index.into(), datagram),
+                    _ => (0, datagram),
+                };
+                if let Some(inbox) = self.inboxes.get_mut(index)
+                    && !host.unreachable.contains(&index)
+                {
+                    inbox.push(host.address, datagram);
+                }
+            });
         }
-        if state == ServerState::Running
-            && (timeout <= now || !self.arrived.is_empty() || now >= end)
-        {
-            self.run_server(now);
+        while let Some((index, reply)) = self.store.serve(now) {
+            self.inboxes[index].replies.push(reply);
+        }
+        for index in 0..self.servers() {
+            let state = *self.machine(index).1;
+            match state {
+                ServerState::Running if now >= end || self.wakes_at(index) <= now => {
+                    self.run_server(now, index)
+                }
+                ServerState::Dead => self.inboxes[index].clear(),
+                _ => {}
+            }
         }
     }
 
-    fn run_server(&mut self, now: Duration) {
-        match &self.arrived[..] {
-            [(from, _)] => self.server.handle_datagram(now, *from, &self.bytes),
-            arrived => self.server.handle_datagrams(
-                now,
-                arrived
-                    .iter()
-                    .map(|(from, place)| (*from, &self.bytes[place.clone()])),
-            ),
+    fn wakes_at(&mut self, index: usize) -> Duration {
+        let has_mail = !self.inboxes[index].is_empty();
+        match self.machine(index) {
+            (_, ServerState::Running) if has_mail => Duration::ZERO,
+            (server, ServerState::Running) => server.poll_timeout(),
+            _ => Duration::MAX,
         }
-        self.server.handle_timeout(now);
-        while let Some((to, datagram)) = self.server.poll_transmit(now) {
-            if let Some(host) = self.hosts.iter_mut().find(|host| host.address == to) {
+    }
+
+    fn run_server(&mut self, now: Duration, index: usize) {
+        let server = match index.checked_sub(1) {
+            Some(other) => &mut self.others[other].0,
+            None => &mut self.server,
+        };
+        server.set_date(now, date(now));
+        self.inboxes[index].deliver(now, server);
+        server.handle_timeout(now);
+        while let Some((to, datagram)) = server.poll_transmit(now) {
+            if let Some(host) = self.hosts.iter_mut().find(|host| host.address == to)
+                && !host.unreachable.contains(&index)
+            {
                 host.down.send(now, datagram);
             }
         }
-        if let Err(broken) = self.server.check_invariants() {
+        while let Some(request) = server.poll_store() {
+            self.store.send(now, index, request);
+        }
+        if let Err(broken) = server.check_invariants() {
             panic!("in the server, {broken}");
         }
     }
+}
+
+/// The date at a lab's time.
+fn date(now: Duration) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1_800_000_000) + now
 }
 
 pub(super) fn check<G: Game>(client: &Client<G>) {

@@ -2,11 +2,13 @@
 
 use std::{cell::Cell, rc::Rc, time::Duration};
 
-use carom_netcode::{Certainty, Client, ClientConfig, Endpoint, Game, GameInfo, netem::Profile};
+use carom_netcode::{
+    Certainty, Client, ClientConfig, Destination, Endpoint, Game, GameInfo, netem::Profile,
+};
 
 use super::{
-    Handle, Lab,
-    lab::{Controls, check},
+    Controls, Handle, Lab,
+    lab::check,
     suspect::{Suspect, Switch},
 };
 
@@ -90,6 +92,10 @@ impl<G: Game> Endpoint for Process<G> {
             Duration::MAX
         }
     }
+
+    fn destination(&self) -> Option<&Destination> {
+        self.client.destination()
+    }
 }
 
 pub(super) struct Participant<G: Game> {
@@ -114,12 +120,13 @@ impl<G: Game> Participant<G> {
         link: Profile,
         mut bot: Controls<G>,
         saw_outcome: Rc<Cell<bool>>,
+        has_started: bool,
     ) -> Self {
         let (switch, is_player) = (
             Switch::default(),
             matches!(config.request, carom_netcode::Request::Play { .. }),
         );
-        let from_the_start = is_player && lab.server.metrics().matches_started == 0;
+        let from_the_start = is_player && !has_started;
         let process = Process::new(config.clone(), lab.seed(), &switch, from_the_start);
         let handle = lab.add(process, link, move |process, now| {
             process.frame(now, &mut bot, &saw_outcome)

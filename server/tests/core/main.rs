@@ -1,11 +1,14 @@
 //! The real server and clients, on the virtual network.
 
 mod buggy;
+mod claimant;
+mod cluster;
 mod endings;
 mod faults;
 mod lobby;
 mod netcode;
 mod puppet;
+mod recovery;
 mod referee;
 mod rejoin;
 mod safety;
@@ -99,9 +102,11 @@ fn rules(change: impl FnOnce(&mut RulesSpec)) -> Rules {
 
 /// A lab whose matches have hits, but last exactly this long.
 fn lab_lasting(seconds: i32, seed: u64) -> Lab {
-    let rules =
-        rules(|spec| (spec.ship.health, spec.r#match.time_limit) = (10_000, Micro::whole(seconds)));
-    Lab::new(hosting(&rules), seed)
+    Lab::new(hosting(&lasting(seconds)), seed)
+}
+
+fn lasting(seconds: i32) -> Rules {
+    rules(|spec| (spec.ship.health, spec.r#match.time_limit) = (10_000, Micro::whole(seconds)))
 }
 
 fn play(name: &str, room: Option<&str>) -> ClientConfig {
@@ -168,6 +173,26 @@ fn restless(count: u32) -> Input {
 
 fn tick(client: &Client) -> u32 {
     client.view().map_or(0, |view| view.world.tick())
+}
+
+fn confirmed(client: &Client) -> u32 {
+    client.log().map_or(0, |log| log.ticks())
+}
+
+/// Runs until these clients have all confirmed new ticks, and gives how long that took.
+#[track_caller]
+fn time_to_play_on(lab: &mut Lab, clients: &[Handle]) -> Duration {
+    let (start, before) = (
+        lab.now(),
+        clients.iter().map(|&id| confirmed(&lab[id])).max(),
+    );
+    // Past what may have been on its way.
+    let is_past =
+        |lab: &Lab, id: Handle| Some(confirmed(&lab[id])) > before.map(|ticks| ticks + 20);
+    assert!(lab.run_until(seconds(60), |lab| {
+        clients.iter().all(|&id| is_past(lab, id))
+    }));
+    lab.now() - start
 }
 
 fn is_over(client: &Client) -> bool {

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use carom_net::{
     Duel, DuelInput, Endpoint, GameInfo, Log, Name, Packed, Report, SetupChoice, Urgency, Verdict,
-    internal::{Ask, Entry, Greeting, Incoming, Outgoing, Run, ToClient, ToServer, frame},
+    internal::{
+        Ask, Entry, Greeting, Held, Incoming, Knowledge, Outgoing, Receipt, Run, ToClient,
+        ToServer, frame,
+    },
     netem::Profile,
 };
 use carom_server::testkit::{Handle, Lab};
@@ -25,7 +28,8 @@ pub struct Puppet {
     pub rewrites: bool,
     /// Whether it sends its greeting.
     pub greets: bool,
-    secret: [u8; 16],
+    pub secret: [u8; 16],
+    receipt: Receipt,
     seed: u64,
     /// Blocks that start before this tick hold its own inputs too.
     seated_at: u32,
@@ -52,6 +56,7 @@ impl Puppet {
             rewrites: false,
             greets: true,
             secret: *lab.seed().first_chunk().unwrap(),
+            receipt: Receipt::default(),
             seed: 0,
             seated_at: 0,
             game: None,
@@ -61,6 +66,17 @@ impl Puppet {
             bot: Bot::new(1, Level::Easy),
         };
         lab.add(puppet, Profile::LAN, Self::frame)
+    }
+
+    /// What it could show a server now, with the log that goes with that.
+    pub fn held(&self) -> (Held, Log) {
+        let log = self.log.prefix(self.receipt.proof.0);
+        let held = Held {
+            knowledge: Knowledge::Whole,
+            receipt: Some(self.receipt.clone()),
+            ..Held::new(self.seed, &log)
+        };
+        (held, log)
     }
 
     fn frame(&mut self, now: Duration) {
@@ -83,7 +99,11 @@ impl Puppet {
                     self.seated_at = seating.logged;
                 }
                 ToClient::Log(first, block) => {
-                    frame::read_block(&block, first, &mut self.log, frame::NO_SENDER).unwrap()
+                    frame::read_block(&block, first, &mut self.log, frame::NO_SENDER).unwrap();
+                }
+                ToClient::Receipt(snapshot, manifest) => {
+                    self.receipt.snapshot = snapshot;
+                    self.receipt.manifest = manifest.unwrap_or(self.receipt.manifest.clone());
                 }
                 ToClient::End(ending) => self.verdict = Some(ending.verdict),
                 _ => {}
@@ -124,8 +144,9 @@ impl Endpoint for Puppet {
                     game: GameInfo::of::<Duel>(),
                     secret: self.secret,
                     token: String::new(),
-                    held: self.game.as_ref().map(|_| (self.seed, self.log.ticks())),
+                    held: self.game.as_ref().map(|_| Held::new(self.seed, &self.log)),
                     ask: Ask::Play(entry),
+                    moves: 0,
                 };
                 self.link
                     .connection_mut()
@@ -135,12 +156,15 @@ impl Endpoint for Puppet {
             Some(Incoming::Packet(mut packet)) if self.start.is_some() => {
                 if let Some(first) = frame::read_tick(&mut packet.frame, self.log.ticks()) {
                     let sent = |tick: u32| self.inputs.get(tick as usize).copied();
-                    frame::read_block(
+                    let read = frame::read_block(
                         packet.frame,
                         first,
                         &mut self.log,
                         (first >= self.seated_at).then_some((self.seat, sent)),
                     );
+                    if let Some((ticks, Some(mac))) = read {
+                        self.receipt.proof = (ticks, mac);
+                    }
                 }
             }
             _ => {}

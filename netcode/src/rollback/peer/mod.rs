@@ -4,7 +4,7 @@ mod traffic;
 
 use std::{collections::VecDeque, time::Duration};
 
-use super::{Clock, Confirmed, Netcode, Notice, pace::Exchange};
+use super::{Clock, Confirmed, Netcode, Notice, frame::Mac, pace::Exchange};
 use crate::{
     game::{Game, GameInfo, Log, MAX_SEATS, Packed, Report},
     transport::Urgency,
@@ -42,6 +42,8 @@ pub struct Peer<G: Game> {
     info: GameInfo,
     netcode: Netcode,
     pub(crate) log: Log,
+    /// The most ticks for which a server has vouched, and its code for those.
+    pub(crate) proof: (u32, Mac),
     /// Our inputs that the other end has not logged yet, from tick `first_unlogged` on.
     unlogged: VecDeque<u64>,
     first_unlogged: u32,
@@ -95,6 +97,7 @@ impl<G: Game> Peer<G> {
             seat,
             netcode,
             log,
+            proof: Default::default(),
             unlogged: VecDeque::with_capacity(256),
             first_unlogged: 0,
             acknowledged: None,
@@ -134,6 +137,22 @@ impl<G: Game> Peer<G> {
         self.resuming |= count > 0;
         self.mispredicted |= count > 0 && self.predicted_tick > self.log.lengths()[self.seat];
         self.urgency = Urgency::Now;
+    }
+
+    /// Takes back what was logged but not confirmed, for a server that has only the confirmed ticks.
+    pub(crate) fn unlog(&mut self) {
+        let confirmed = self.log.ticks();
+        for tick in (confirmed..self.first_unlogged).rev() {
+            let logged = self.log.get(tick, self.seat);
+            self.unlogged
+                .push_front(logged.unwrap_or(G::Input::default().pack()));
+        }
+        self.log.drop_unconfirmed();
+        for (from, _) in &mut self.guesses {
+            *from = confirmed.min(*from);
+        }
+        self.first_unlogged = confirmed;
+        self.mispredicted |= self.predicted_tick > confirmed;
     }
 
     /// Whether the log has yet to reach what a server already held of our seat.

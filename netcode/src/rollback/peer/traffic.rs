@@ -32,7 +32,12 @@ impl<G: Game> Peer<G> {
         if self.log.ticks() > first {
             self.urgency = self.urgency.max(Urgency::Soon);
         }
-        read
+        if let (ticks, Some(mac)) = read?
+            && ticks > self.proof.0
+        {
+            self.proof = (ticks, mac);
+        }
+        Some(())
     }
 
     /// Takes a frame that the other peer wrote. Frames may be lost, repeated or late.

@@ -5,16 +5,10 @@ use std::{net::SocketAddr, time::Duration};
 use carom_netcode::Game;
 
 use super::Trial;
-use crate::{
-    Server,
-    testkit::{
-        Fault, Injected, ServerState,
-        faults::{Cue, Planned},
-    },
+use crate::testkit::{
+    Fault, Injected,
+    faults::{Cue, Planned},
 };
-
-/// How long a stopping server repeats its results.
-const LAST_WORD: Duration = Duration::from_millis(500);
 
 impl<G: Game> Trial<'_, G> {
     /// Begins and undoes the faults that are due.
@@ -49,6 +43,7 @@ impl<G: Game> Trial<'_, G> {
                 at: now,
                 lasts,
                 client,
+                server: self.server_for(fault, target),
                 fault,
             };
             if self.begin(injected) {
@@ -62,16 +57,17 @@ impl<G: Game> Trial<'_, G> {
     /// Says whether the fault could be injected.
     fn begin(
         &mut self,
-        Injected {
+        injected @ Injected {
             at,
             lasts,
             client,
             fault,
+            ..
         }: Injected,
     ) -> bool {
         let anyone_lied = self.clients.iter().any(|client| client.lied);
         let Some(target) = client.and_then(|client| self.clients.get_mut(client)) else {
-            return self.begin_at_server(at, lasts, fault);
+            return self.begin_at_server(injected);
         };
         let process = &self.lab[target.handle];
         if process.client.status().is_over()
@@ -79,6 +75,8 @@ impl<G: Game> Trial<'_, G> {
         {
             return false;
         }
+        // In a cluster, the lab adds a byte to each datagram that goes up.
+        let added = usize::from(self.lab.servers() > 1);
         let host = self.lab.host(target.handle);
         match fault {
             Fault::Outage { up, down } => {
@@ -91,7 +89,7 @@ impl<G: Game> Trial<'_, G> {
             Fault::Narrow(link) => {
                 (host.up.bottleneck, host.down.bottleneck) = (Some(link), Some(link))
             }
-            Fault::SmallMtu(bytes) => (host.up.mtu, host.down.mtu) = (bytes, bytes),
+            Fault::SmallMtu(bytes) => (host.up.mtu, host.down.mtu) = (bytes + added, bytes),
             Fault::NewAddress => {
                 host.address =
                     SocketAddr::from(([127, 1, 0, self.played.faults.len() as u8], 50_000)).into()
@@ -114,43 +112,9 @@ impl<G: Game> Trial<'_, G> {
         true
     }
 
-    fn begin_at_server(&mut self, at: Duration, lasts: Duration, fault: Fault) -> bool {
-        match fault {
-            Fault::Spectator if self.record.is_none() => self.add_client(false),
-            _ if self.lab.server_state != ServerState::Running || self.exit_by.is_some() => {
-                return false;
-            }
-            Fault::ServerSuspended => self.lab.server_state = ServerState::Suspended,
-            Fault::ServerCutOff => self
-                .clients
-                .iter()
-                .for_each(|client| self.lab.host(client.handle).cut(at..at + lasts)),
-            Fault::ServerDrained => {
-                self.lab.server.drain();
-                self.exit_by = Some(Duration::MAX);
-            }
-            Fault::ServerStopped => {
-                self.lab.server.stop(at);
-                self.exit_by = Some(at + LAST_WORD);
-            }
-            Fault::ServerKilled if self.started => {
-                self.note_progress();
-                self.lab.server_state = ServerState::Dead;
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn undo(&mut self, Injected { client, fault, .. }: Injected) {
+    fn undo(&mut self, injected @ Injected { client, fault, .. }: Injected) {
         let Some(client) = client else {
-            if fault == Fault::ServerKilled {
-                self.lab.server = Server::new(self.config.clone(), self.lab.seed());
-            }
-            if fault != Fault::ServerCutOff {
-                self.lab.server_state = ServerState::Running;
-            }
-            return;
+            return self.undo_at_server(injected);
         };
         let target = &mut self.clients[client];
         let host = self.lab.host(target.handle);

@@ -2,6 +2,7 @@
 
 mod inject;
 mod oracle;
+mod servers;
 mod trial;
 
 use std::{
@@ -39,11 +40,13 @@ pub struct Played {
     pub failure: Option<String>,
     /// The server's result, if it lived to give one.
     pub verdict: Option<Verdict>,
+    /// How often the match was taken up again, by a restarted server or another.
+    pub resumed: u64,
     /// Whether a client found that its game differed, though nobody lied.
     pub desync: bool,
     /// The mean of the players' stalled ticks.
     pub stalled_ticks: u64,
-    /// Each player's link and netcode, in words.
+    /// The servers, and each player's link and netcode, in words.
     pub players: Vec<String>,
     /// The faults that it was given, in order.
     pub faults: Vec<Injected>,
@@ -73,10 +76,7 @@ impl<G: Game> Soak<G> {
     pub fn play(&self, seed: u64) -> Played {
         let mut trial = Trial::new(self, seed);
         let ran = catch_unwind(AssertUnwindSafe(|| {
-            trial
-                .run()
-                .and_then(|()| trial.judge())
-                .and_then(|()| trial.clear_up())
+            trial.run().and_then(|()| trial.settle())
         }));
         let text = |panic: Box<dyn std::any::Any + Send>| {
             let text = panic
@@ -91,7 +91,7 @@ impl<G: Game> Soak<G> {
         };
         Played {
             failure: ran.unwrap_or_else(text).err(),
-            verdict: trial.record.map(|record| record.recording.verdict),
+            verdict: trial.records.last().map(|record| record.recording.verdict),
             ..trial.played
         }
     }

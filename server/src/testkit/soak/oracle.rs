@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use carom_netcode::{
     Absence, Failure, Game, GameInfo, Log, Playback, Reason, Recording, Refusal, Replay, Status,
-    Verdict, netem::Profile,
+    Verdict, internal::seed, netem::Profile,
 };
 
 use super::Trial;
@@ -30,8 +30,15 @@ macro_rules! require {
 }
 
 impl<G: Game> Trial<'_, G> {
-    /// Fails with the first promise that was broken.
-    pub fn judge(&mut self) -> Result<(), String> {
+    /// Sends everyone home, and fails with the first promise that was broken.
+    pub fn settle(&mut self) -> Result<(), String> {
+        let endings = Vec::from_iter(self.processes().map(|(_, process)| process.client.status()));
+        // A record may wait until nobody can bring its match back.
+        self.clear_up()?;
+        self.judge(&endings)
+    }
+
+    fn judge(&mut self, endings: &[Status]) -> Result<(), String> {
         let lied = self.clients.iter().any(|client| client.lied);
         let players = self
             .clients
@@ -47,54 +54,94 @@ impl<G: Game> Trial<'_, G> {
         self.played.stalled_ticks /= players;
         require!(!self.played.desync, "two games differed, and nobody lied");
 
-        // A server that was killed has no record, and then the longest log stands in for it.
-        let longest = || {
-            self.processes()
-                .filter_map(|(_, process)| Some((process.client.log()?.ticks(), process)))
-                .max_by_key(|log| log.0)
-        };
-        let truth = match &self.record {
-            Some(record) => Some(record.recording.clone()),
-            None => longest().and_then(|(_, process)| {
-                process
-                    .client
-                    .replay()
-                    .map(|replay| Recording::clone(&replay))
-            }),
-        };
-        let events = truth
-            .as_ref()
-            .map(|truth| events_of::<G>(truth))
-            .transpose()?
-            .unwrap_or_default();
-        for (client, process) in self.processes() {
-            self.judge_status(client, process)?;
-            if let Some(truth) = &truth {
-                self.judge_replay(client, process, truth)?;
+        // A match that nobody heard of before its server died is followed by another.
+        let mut seeds =
+            Vec::from_iter(self.processes().filter_map(|(_, process)| seed_of(process)));
+        seeds.extend(self.records.iter().map(|record| record.recording.seed));
+        seeds.sort_unstable();
+        seeds.dedup();
+        seeds
+            .into_iter()
+            .try_for_each(|seed| self.judge_match(seed))?;
+        let mut programs = self.processes().zip(endings);
+        programs
+            .try_for_each(|((client, process), &status)| self.judge_status(client, process, status))
+    }
+
+    fn judge_match(&self, seed: u64) -> Result<(), String> {
+        let processes = || (self.processes()).filter(|(_, process)| seed_of(process) == Some(seed));
+        let records = self.records.iter().map(|record| &record.recording);
+        let records = Vec::from_iter(records.filter(|recording| recording.seed == seed));
+        // A server that is stopped abandons its matches. Players who never hear of it may go on elsewhere.
+        let (mut all, stopped) = (
+            records.iter(),
+            self.had(|fault| fault == Fault::ServerStopped),
+        );
+        let record = all.next_back().copied();
+        require!(
+            all.all(|earlier| stopped && earlier.verdict.ranks.is_none()),
+            "the match has two records"
+        );
+        let mut verdict = record.map(|recording| recording.verdict);
+        for (client, process) in processes() {
+            if let Status::Ended(own) = process.client.status() {
+                let other = *verdict.get_or_insert(own);
+                require!(
+                    own == other || records.iter().any(|earlier| earlier.verdict == own),
+                    "client {client} has {own:?}, and the server or another client {other:?}"
+                );
             }
+        }
+        require!(
+            record.is_some() || self.has_moved() || self.had(|fault| fault == Fault::ServerDrained),
+            "the match never ended"
+        );
+
+        // With no record, the longest log of the last server to have the match stands in for one.
+        let has_ended = |process: &Process<G>| matches!(process.client.status(), Status::Ended(_));
+        let fullest = processes().max_by_key(|&(client, process)| {
+            let is_sound = has_ended(process) && !self.clients[client].lied;
+            (
+                is_sound,
+                has_ended(process),
+                process.client.log().map(Log::ticks),
+            )
+        });
+        let replayed = || fullest?.1.client.replay().as_deref().cloned();
+        let Some(truth) = record.cloned().or_else(replayed) else {
+            return Ok(());
+        };
+        let events = events_of::<G>(&truth)?;
+        for (client, process) in processes() {
+            self.judge_replay(client, process, &truth)?;
             if !self.clients[client].lied {
                 let faultless = self.played.faults.is_empty() && process.from_the_start;
                 judge_events(client, process, &events, faultless)?;
             }
         }
-        match &self.record {
-            Some(record) => self.judge_verdict(&record.recording),
-            None => {
-                require!(
-                    self.had(|fault| matches!(
-                        fault,
-                        Fault::ServerKilled | Fault::ServerDrained | Fault::ServerStopped
-                    )) || self.is_unfinished(),
-                    "the match never ended"
-                );
-                Ok(())
-            }
-        }
+        verdict.map_or(Ok(()), |_| self.judge_verdict(&truth))
     }
 
-    /// Whether the players all went before the server had finished waiting for them.
-    fn is_unfinished(&self) -> bool {
-        self.lab.server.metrics().matches_running > 0
+    /// Whether a server may have lost a match, or been taken for dead.
+    pub fn has_moved(&self) -> bool {
+        self.had(|fault| match fault {
+            Fault::ServerKilled | Fault::ServerRestarted | Fault::ServerStopped => true,
+            _ => fault.is_the_servers() && self.lab.servers() > 1,
+        })
+    }
+
+    /// Whether a match that moved may rightly have been lost: for want of a key, of time, or of a
+    /// player who could vouch for it.
+    fn may_be_lost(&self) -> bool {
+        let has_gone = self
+            .clients
+            .iter()
+            .any(|client| client.is_player && client.quit);
+        self.has_moved()
+            && (!self.has_key
+                || has_gone
+                || self.had(|fault| matches!(fault, Fault::Restart | Fault::ServerStopped))
+                || self.lost(|_| true) >= AWAY)
     }
 
     /// Every program that ran, with whose it was.
@@ -125,7 +172,11 @@ impl<G: Game> Trial<'_, G> {
     /// but in an outage it makes the client give up that much sooner.
     fn lost_by(&self, client: usize) -> Duration {
         let faults = self.played.faults.iter();
-        let own = faults.filter(|injected| injected.client == Some(client));
+        // A server cannot tell a path that is cut from a player's own outage.
+        let own = faults.filter(|injected| match injected.fault {
+            Fault::Partition { clients, .. } => clients >> client & 1 == 1,
+            _ => injected.client == Some(client),
+        });
         let gained = |during: &Injected, clock: &Injected| {
             let Fault::Clock(rate @ 1.0..) = clock.fault else {
                 return Duration::ZERO;
@@ -146,26 +197,23 @@ impl<G: Game> Trial<'_, G> {
             .sum()
     }
 
-    fn judge_status(&self, client: usize, process: &Process<G>) -> Result<(), String> {
-        let (own, status) = (&self.clients[client], process.client.status());
+    fn judge_status(
+        &self,
+        client: usize,
+        process: &Process<G>,
+        status: Status,
+    ) -> Result<(), String> {
+        let own = &self.clients[client];
         let apart = self.lost(|injected| injected.client.is_none_or(|whose| whose == client));
-        let server_went =
-            self.had(|fault| matches!(fault, Fault::ServerKilled | Fault::ServerStopped));
-        let mut records = self.record.iter();
+        let server_went = self.may_be_lost();
+        let mut records = self.records.iter();
         let was_removed =
             own.lied && records.any(|record| !record.recording.verdict.removed.is_empty());
         // A draining server waits for those who are still its players, and for nobody else.
         let turned_away = self.had(|fault| fault == Fault::ServerDrained)
             && (!own.is_player || was_removed || process.client.view().is_none() || apart >= AWAY);
         let justified = match status {
-            Status::Ended(verdict) => {
-                let recorded = self.record.as_ref().map(|record| record.recording.verdict);
-                require!(
-                    Some(verdict) == recorded,
-                    "client {client} has {verdict:?}, and the server {recorded:?}"
-                );
-                true
-            }
+            Status::Ended(_) => true,
             Status::Failed(Failure::Left) => own.quit,
             Status::Failed(Failure::NoServer) => {
                 server_went || turned_away || apart >= FIRST_GIVE_UP
@@ -377,4 +425,8 @@ fn judge_events<G: Game>(
         );
     }
     Ok(())
+}
+
+fn seed_of<G: Game>(process: &Process<G>) -> Option<u64> {
+    seed(&process.client)
 }

@@ -13,7 +13,7 @@ use super::{Played, Soak};
 use crate::{
     Config, Hosted, Record,
     testkit::{
-        Fault, Lab, ServerState,
+        Lab,
         faults::{Cue, Dice, Planned},
         participant::{Participant, Process},
     },
@@ -24,16 +24,18 @@ const GLANCE: Duration = Duration::from_millis(200);
 /// With every fault over, a match that makes no progress for this long is waiting for ever.
 const FOR_EVER: Duration = Duration::from_secs(100);
 
+const SERVERS: usize = 3;
+
 /// One match under way.
 pub(super) struct Trial<'a, G: Game> {
     pub soak: &'a Soak<G>,
     pub lab: Lab,
     pub clients: Vec<Participant<G>>,
-    pub record: Option<Record>,
+    pub records: Vec<Record>,
     pub played: Played,
     /// Whether the match has begun, on this server or one that was killed.
     pub started: bool,
-    pub config: Config,
+    pub has_key: bool,
     dice: Dice,
     seats: u8,
     pub planned: Vec<Planned>,
@@ -42,8 +44,8 @@ pub(super) struct Trial<'a, G: Game> {
     pub saw_outcome: Rc<Cell<bool>>,
     /// When a newcomer is to ask for the seat that was left free.
     late_arrival: Option<Duration>,
-    /// From when a server that was told to go may exit if it is idle, and when it must.
-    pub exit_by: Option<Duration>,
+    /// For each server that was told to go: when it must exit, even if it is not idle.
+    pub exit_by: Vec<Option<Duration>>,
 }
 
 impl<'a, G: Game> Trial<'a, G> {
@@ -54,9 +56,10 @@ impl<'a, G: Game> Trial<'a, G> {
         } else {
             Hosted::relayed(G::ID.name.as_str())
         };
-        let key = dice.one_in(2).then(|| SecretKey::from_bytes([7; 32]));
+        let is_cluster = soak.faults && dice.one_in(2);
+        let has_key = is_cluster || !dice.one_in(4);
         let config = Config {
-            key,
+            key: has_key.then(|| SecretKey::from_bytes([7; 32])),
             keep_records: true,
             ..Config::new(hosted)
         };
@@ -70,17 +73,23 @@ impl<'a, G: Game> Trial<'a, G> {
         ) && seats > *G::SEATS.start();
         let late_arrival = (soak.faults && drops_in && dice.one_in(3))
             .then(|| Duration::from_secs_f64(dice.between(1.0..10.0)));
+        let lab = if is_cluster {
+            Lab::cluster(config, SERVERS, seed)
+        } else {
+            Lab::new(config, seed)
+        };
         let mut trial = Self {
             soak,
-            lab: Lab::new(config.clone(), seed),
+            exit_by: vec![None; lab.servers()],
+            lab,
             clients: Vec::new(),
-            record: None,
+            records: Vec::new(),
             played: Played::default(),
             started: false,
-            config,
+            has_key,
             seats,
             planned: if soak.faults {
-                dice.schedule()
+                dice.schedule(is_cluster)
             } else {
                 Vec::new()
             },
@@ -88,8 +97,12 @@ impl<'a, G: Game> Trial<'a, G> {
             lasting: Vec::new(),
             saw_outcome: Rc::default(),
             late_arrival,
-            exit_by: None,
         };
+        trial.played.players.push(match (is_cluster, has_key) {
+            (true, _) => format!("a cluster of {SERVERS} servers, which the clients call in turn"),
+            (_, true) => "a server with a lasting key".to_owned(),
+            _ => "a server with no lasting key".to_owned(),
+        });
         (usize::from(late_arrival.is_some())..seats.into()).for_each(|_| trial.add_client(true));
         trial
     }
@@ -143,17 +156,8 @@ impl<'a, G: Game> Trial<'a, G> {
             self.clients.len()
         ));
         let bot = soak.bots.spawn(dice.0.next_u64());
-        let client = Participant::add(&mut self.lab, config, link, bot, self.saw_outcome.clone());
-        for cut_off in self
-            .played
-            .faults
-            .iter()
-            .filter(|injected| injected.fault == Fault::ServerCutOff)
-        {
-            self.lab
-                .host(client.handle)
-                .cut(cut_off.at..cut_off.at + cut_off.lasts);
-        }
+        let saw_outcome = self.saw_outcome.clone();
+        let client = Participant::add(&mut self.lab, config, link, bot, saw_outcome, self.started);
         self.clients.push(client);
     }
 
@@ -164,6 +168,7 @@ impl<'a, G: Game> Trial<'a, G> {
             let now = self.lab.now();
             self.inject(now);
             self.glance(now);
+            self.partition();
             let processes = || self.clients.iter().map(|client| &self.lab[client.handle]);
             let ticks = processes()
                 .filter_map(|process| Some(process.client.log()?.ticks()))
@@ -234,27 +239,17 @@ impl<'a, G: Game> Trial<'a, G> {
             .push(std::mem::replace(&mut self.lab[target.handle], process));
     }
 
-    pub fn note_progress(&mut self) {
-        self.started |= self.lab.server.metrics().matches_started > 0;
-        self.record = self.record.take().or_else(|| self.lab.server.poll_record());
-    }
-
     /// Does what people would: tries again, starts a room, joins late, or stops waiting.
     fn glance(&mut self, now: Duration) {
         self.note_progress();
-        if self.lab.server_state == ServerState::Running
-            && self
-                .exit_by
-                .is_some_and(|by| now >= by || self.lab.server.is_idle())
-        {
-            self.lab.server_state = ServerState::Dead;
-        }
-        let is_over = self.record.is_some()
-            || self
-                .played
-                .faults
-                .iter()
-                .any(|injected| injected.fault == Fault::ServerKilled);
+        self.retire(now);
+        // Nobody waits for a match that the others have given up, or that has gone with its server.
+        let mut statuses = self.clients.iter().map(|client| {
+            let process = &self.lab[client.handle];
+            client.is_player && (client.quit || process.client.status().is_over())
+        });
+        let is_over = !self.records.is_empty()
+            || self.started && self.has_moved() && (!self.has_key || statuses.any(|over| over));
         if self
             .late_arrival
             .take_if(|at| self.started && now >= *at)
@@ -271,7 +266,7 @@ impl<'a, G: Game> Trial<'a, G> {
                 Status::Failed(_)
                     if self.soak.faults
                         && !self.started
-                        && self.exit_by.is_none()
+                        && self.exit_by.iter().any(Option::is_none)
                         && target.is_player
                         && !self.played.faults.is_empty() =>
                 {
@@ -291,26 +286,5 @@ impl<'a, G: Game> Trial<'a, G> {
                 _ => {}
             }
         }
-    }
-
-    /// Sends everyone home, and requires the server to forget them.
-    pub fn clear_up(&mut self) -> Result<(), String> {
-        if self.lab.server_state != ServerState::Running {
-            return Ok(());
-        }
-        self.clients
-            .iter()
-            .for_each(|client| self.lab[client.handle].client.leave());
-        for _ in 0..2 * FOR_EVER.as_secs() {
-            self.lab.run(Duration::from_secs(1));
-            let metrics = self.lab.server.metrics();
-            if metrics.connections + metrics.matches_held + metrics.spectators == 0 {
-                return Ok(());
-            }
-        }
-        Err(format!(
-            "the server still holds something when everyone has gone: {:?}",
-            self.lab.server.metrics()
-        ))
     }
 }

@@ -94,6 +94,7 @@ impl<'a> NativePlayer<'a> {
             secret: (self.number as u128).to_le_bytes(),
             token: String::new(),
             held: None,
+            moves: 0,
             ask: Ask::Play(Entry {
                 name: Name::lossy("Load"),
                 room: Some(Room::code((self.number / seats) as u64)),

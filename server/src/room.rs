@@ -4,9 +4,10 @@ use carom_netcode::{Label, Room};
 use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
+use serde::{Deserialize, Serialize};
 
 /// A game's name, and what the spellings of a room that look alike have in common. It is never shown.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RoomId(Label, Box<str>);
 
 impl RoomId {

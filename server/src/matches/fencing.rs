@@ -1,0 +1,140 @@
+//! Why a match never has two results.
+//!
+//! A match is taken up again only when every seat that its newest snapshot needs comes back, two of
+//! them with receipts. An honest player is at one server at a time, and brings back no match whose
+//! result it has heard. So the players who are here, or have the result, can rule out any other
+//! server. A result is given only when they do, or when nothing could have moved.
+
+use std::time::Duration;
+
+use carom_netcode::SeatSet;
+
+use super::{
+    Match, Phase, Record, Tenure,
+    pause::{AWAY, BACK, GRACE},
+    receipts::Receipts,
+};
+use crate::{limits::RECEIPT_LIFE, sessions::Sessions};
+
+/// Since when no other server can have taken this one for dead; none while one may.
+pub(crate) type Lease = Option<Duration>;
+
+impl Receipts {
+    /// How many of these seats every receipt needs that has been good since the last certainty.
+    fn vetoes(&self, seats: SeatSet) -> usize {
+        let oldest = self.certain_at.saturating_sub(RECEIPT_LIFE);
+        let vetoes = seats.filter(|seat| self.seats[seat].needed_since <= oldest);
+        vetoes.len()
+    }
+
+    /// Whether the match cannot be taken up without these seats, even if one of them cheats.
+    fn depends_on(&self, seats: SeatSet) -> bool {
+        let is_good = |issued_at: Duration| issued_at + RECEIPT_LIFE > self.certain_at;
+        let mut others = (0..self.seats.len()).filter(|&seat| !seats.contains(seat));
+        self.vetoes(seats) >= 2
+            || !others.any(|seat| self.seats[seat].issued_at.is_some_and(is_good))
+    }
+}
+
+impl Match {
+    /// Whether it is certain that no other server has the match. After a lapse of the lease, that
+    /// takes players who are still here when what was queued for the server has run out.
+    pub fn is_certain(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
+        let here = self.here(now, sessions);
+        let Some(receipts) = &mut self.receipts else {
+            return true;
+        };
+        let is_certain = lease.is_some_and(|since| {
+            receipts.certain_at >= since || now >= since + BACK && receipts.depends_on(here)
+        });
+        if is_certain {
+            receipts.certain_at = now;
+        }
+        is_certain
+    }
+
+    /// Whether the players may be given a result.
+    pub fn may_end(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
+        let is_held_here = |own: &Self| {
+            let here = own.here(now, sessions);
+            (own.receipts.as_ref()).is_some_and(|receipts| receipts.depends_on(here))
+        };
+        self.untold().is_empty() && (self.is_certain(now, lease, sessions) || is_held_here(self))
+    }
+
+    /// Whether it can go to another server, with no doubt going along.
+    pub fn may_move(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
+        matches!(self.phase, Phase::Running)
+            && self.untold().is_empty()
+            && self.is_certain(now, lease, sessions)
+    }
+
+    /// The seats that are heard, or have gone for good from this server.
+    fn here(&self, now: Duration, sessions: &Sessions) -> SeatSet {
+        let (taken, held) = (self.seats_where(|_| true), self.held());
+        taken.filter(|seat| !held.contains(seat) || self.silence(now, seat, sessions) < GRACE)
+    }
+
+    /// The seats that must yet show that they know where the match went on.
+    pub(super) fn untold(&self) -> SeatSet {
+        let (awaited, enough) =
+            (self.receipts.as_ref()).map_or_else(Default::default, |own| own.awaited);
+        let untold = awaited.filter(|seat| {
+            !self.seats[seat].has_played
+                && (self.holders[seat].as_ref()).is_some_and(|own| own.tenure == Tenure::Held)
+        });
+        untold.filter(|_| awaited.len() - untold.len() < enough)
+    }
+
+    /// Whether it has waited for those long enough.
+    pub(super) fn is_stranded(&self, now: Duration) -> bool {
+        now >= self.clock.start + AWAY && !self.untold().is_empty()
+    }
+
+    /// Keeps a record back while the match could be taken up again, or else returns it.
+    pub fn hold_record(&mut self, record: Record) -> Option<Record> {
+        match &mut self.receipts {
+            Some(receipts) => receipts.record.replace(record),
+            None => Some(record),
+        }
+    }
+
+    /// Since when it has kept its record back, if it does.
+    pub fn record_held_since(&self) -> Option<Duration> {
+        match (&self.receipts.as_ref()?.record, &self.phase) {
+            (Some(_), Phase::Ended { at, .. }) => Some(*at),
+            _ => None,
+        }
+    }
+
+    /// The record, once it is final. When there is no more time, one honest player's word will do,
+    /// and with none it is dropped.
+    pub fn release_record(
+        &mut self,
+        now: Duration,
+        lease: Lease,
+        is_exiting: bool,
+    ) -> Option<Record> {
+        let told = self.seats_where(|holder| holder.has_result || holder.tenure != Tenure::Held);
+        let (Some(receipts), Phase::Ended { at, ending }) = (&mut self.receipts, &self.phase)
+        else {
+            return None;
+        };
+        let is_certain = lease.is_some_and(|since| receipts.certain_at >= since);
+        if is_certain {
+            receipts.certain_at = now;
+        }
+        if receipts.depends_on(told) {
+            return receipts.record.take();
+        }
+        let record = (receipts.record).take_if(|_| is_exiting || now >= *at + RECEIPT_LIFE)?;
+        let is_final = receipts.vetoes(told) > 0 || is_certain && ending.verdict.ranks.is_none();
+        if !is_final {
+            tracing::warn!(
+                r#match = self.number,
+                "a result was dropped, as no player has it"
+            );
+        }
+        is_final.then_some(record)
+    }
+}
