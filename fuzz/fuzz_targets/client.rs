@@ -7,11 +7,11 @@ use std::time::Duration;
 use carom_fuzz::{Race, Tape};
 use carom_net::Duel;
 use carom_netcode::{
-    Checkpoint, Client, ClientConfig, Endpoint, Game, Lobby, Log, MAX_DATAGRAM, Name, Netcode,
-    Packed, PackedSetup, Request, SecretKey, Urgency,
+    Checkpoint, Client, ClientConfig, Destination, Endpoint, Game, Lobby, Log, MAX_DATAGRAM, Name,
+    Netcode, Packed, PackedSetup, Request, SecretKey, Urgency,
     internal::{
         Connection, Ending, LinkId, Listener, MAX_FRAME, Pause, RematchState, Scratch, Seating,
-        Start, ToClient, ToServer, decode_message,
+        Start, ToClient, ToServer, broken_invariant, decode_message,
         frame::{self, Inputs},
     },
 };
@@ -30,6 +30,8 @@ struct Scene<G: Game> {
     log: Log,
     seat: Option<usize>,
     acknowledged: u32,
+    /// Whether a code follows each block, as from a server with a lasting key.
+    proves: bool,
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -58,6 +60,7 @@ fn play<'a, G: Game>(setup: fn(&mut Tape<'a>) -> G::Setup, mut tape: Tape<'a>) {
         netcode,
         ..ClientConfig::new(request)
     });
+    scene.proves = !tape.byte().is_multiple_of(4);
     scene.run(4);
     scene.start(PackedSetup::default(), tape.seats::<G>(), seat);
     while let Some(choice) = tape.choice() {
@@ -69,6 +72,7 @@ fn play<'a, G: Game>(setup: fn(&mut Tape<'a>) -> G::Setup, mut tape: Tape<'a>) {
             1 => {
                 let (first, mut block) = (tape.number().min(scene.log.ticks()), Vec::new());
                 frame::write_block(&scene.log, first..u32::MAX, None, &mut block, usize::MAX);
+                block.extend(scene.mac());
                 scene.send(&ToClient::Log(first, block));
             }
             2..=5 => scene.send(&message(&mut tape)),
@@ -96,12 +100,15 @@ fn play<'a, G: Game>(setup: fn(&mut Tape<'a>) -> G::Setup, mut tape: Tape<'a>) {
             }
             11 => scene.client.handle_datagram(scene.now, tape.bytes()),
             12 => scene.now += tape.pause(),
-            13 => match tape.byte() % 5 {
+            13 => match tape.byte() % 8 {
                 0 => scene.connection.iter_mut().for_each(Connection::close),
                 1 => scene.client.ask_rematch(),
                 2 => scene.client.set_delay(Some(tape.number())),
                 3 => scene.client.start(),
-                _ => scene.client.leave(),
+                4 => scene.client.leave(),
+                // A stranger has the address.
+                5 => scene.listener = listener(tape.byte() % 2),
+                _ => scene.take_over(&mut tape),
             },
             _ => scene.run(tape.byte() % 64),
         }
@@ -117,13 +124,27 @@ fn names(count: u8) -> Vec<Name> {
     vec![Name::lossy("Bo"); count.into()]
 }
 
+fn listener(key: u8) -> Listener {
+    Listener::new(SecretKey::from_bytes([key; 32]), [2; 32])
+}
+
+/// Every one of them leads to the scene's server.
+fn destination(tape: &mut Tape) -> Option<Destination> {
+    let number = (tape.byte() % 4).checked_sub(1)?;
+    Some(Destination {
+        udp: ([192, 0, 2, number], 1).into(),
+        websocket: (number == 0).then(|| "/ws".to_owned()),
+    })
+}
+
 fn message(tape: &mut Tape) -> ToClient {
-    match tape.byte() % 10 {
+    match tape.byte() % 14 {
         0 => ToClient::Seat(Seating {
             countdown: tape.number() as u16,
             confirmed: tape.number(),
             logged: tape.number(),
             reports: tape.number(),
+            run: (tape.byte() % 3).into(),
         }),
         1 => ToClient::Pace(i16::from_le_bytes(tape.array())),
         2 => ToClient::Agreed(tape.number()),
@@ -145,6 +166,17 @@ fn message(tape: &mut Tape) -> ToClient {
         }),
         7 => ToClient::Names(names(tape.byte() % 10)),
         8 => ToClient::Log(tape.number(), tape.bytes().to_vec()),
+        9 => {
+            let manifest = Some(tape.bytes().to_vec()).filter(|bytes| !bytes.is_empty());
+            ToClient::Receipt(tape.bytes().to_vec(), manifest)
+        }
+        10 => ToClient::Fetch(tape.number()),
+        11 => ToClient::Peers(
+            (0..tape.byte() % 12)
+                .filter_map(|_| destination(tape))
+                .collect(),
+        ),
+        12 => ToClient::Move(destination(tape)),
         _ => ToClient::Lobby(Lobby {
             can_start: true,
             ..Lobby::default()
@@ -158,12 +190,13 @@ impl<G: Game> Scene<G> {
             now: Duration::ZERO,
             rounds: 0,
             client: Client::new(config, [0; 32]),
-            listener: Listener::new(SecretKey::from_bytes([1; 32]), [2; 32]),
+            listener: listener(1),
             connection: None,
             scratch: Scratch::default(),
             log: Log::new(2, G::Input::BYTES),
             seat: None,
             acknowledged: 0,
+            proves: false,
         }
     }
 
@@ -186,6 +219,34 @@ impl<G: Game> Scene<G> {
             .filter(|&seat| seat < self.log.seats());
     }
 
+    fn mac(&self) -> Vec<u8> {
+        vec![
+            7;
+            if self.proves {
+                size_of::<frame::Mac>()
+            } else {
+                0
+            }
+        ]
+    }
+
+    /// Has the client call again, asks for its log, and seats it as another run of the server would.
+    fn take_over(&mut self, tape: &mut Tape) {
+        self.send(&ToClient::Move(destination(tape)));
+        self.run(5);
+        self.send(&ToClient::Fetch(tape.number()));
+        self.run(tape.byte() % 4);
+        let lost = tape.number();
+        self.log = self.log.prefix(self.log.ticks().saturating_sub(lost));
+        self.acknowledged = self.log.ticks();
+        self.send(&ToClient::Seat(Seating {
+            confirmed: self.log.ticks(),
+            logged: self.log.ticks(),
+            run: tape.byte().into(),
+            ..Seating::default()
+        }));
+    }
+
     fn run(&mut self, rounds: u8) {
         for _ in 0..u32::from(rounds).min(MAX_ROUNDS - self.rounds) {
             (self.now, self.rounds) = (self.now + TICK, self.rounds + 1);
@@ -200,26 +261,30 @@ impl<G: Game> Scene<G> {
                 self.client.pause_left(),
                 self.client.poll_timeout(),
                 self.client.take_desync(),
+                self.client.destination(),
             );
             assert!(
                 self.client
                     .view()
                     .is_none_or(|view| (0.0..=1.0).contains(&view.phase))
             );
+            assert_eq!(broken_invariant(&self.client), None);
             while let Some(datagram) = self.client.poll_transmit(self.now).map(<[u8]>::to_vec) {
                 assert!(datagram.len() <= MAX_DATAGRAM);
                 self.receive(&datagram);
             }
+            let mac = self.mac();
             if let Some(connection) = &mut self.connection {
-                let frame = |out: &mut _| {
+                let frame = |out: &mut Vec<u8>| {
                     frame::write_tick(self.acknowledged, out);
                     frame::write_block(
                         &self.log,
                         self.acknowledged..u32::MAX,
                         self.seat,
                         out,
-                        MAX_FRAME,
+                        MAX_FRAME - mac.len(),
                     );
+                    out.extend(&mac);
                 };
                 let datagram =
                     connection.transmit(self.now, &mut self.scratch, Urgency::Now, frame);

@@ -36,7 +36,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(log.lengths()[0] <= 300 && log.prefix(HELD) == held);
 
     let (mut log, first) = (held.clone(), first.into());
-    frame::read_block(bytes, first, &mut log, NO_SENDER);
+    if let Some((ticks, mac)) = frame::read_block(bytes, first, &mut log, NO_SENDER) {
+        // A client keeps these as its proof, and later sends that many ticks back.
+        assert!(ticks <= log.ticks());
+        assert!(mac.is_none_or(|mac| bytes.windows(mac.len()).any(|some| some == mac)));
+    }
     assert!(
         log.lengths()
             .iter()
@@ -45,7 +49,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(log.prefix(HELD), held);
     let mut block = Vec::new();
     frame::write_block(&log, HELD..u32::MAX, None, &mut block, usize::MAX);
-    frame::read_block(&block, HELD, &mut held, NO_SENDER).unwrap();
+    let mac = bytes.first_chunk().copied();
+    block.extend(mac.iter().flatten());
+    let read = frame::read_block(&block, HELD, &mut held, NO_SENDER);
+    assert_eq!(read, Some((log.ticks(), mac)));
     assert_eq!(held, log);
 });
 

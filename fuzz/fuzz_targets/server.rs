@@ -1,19 +1,19 @@
 //! The server core, with honest players and two callers who complete a real handshake and then send
 //! anything. Unless callers can outvote them, the honest are never ruled a foul, and every recorded
-//! match verifies. The lab checks the server's and the clients' invariants on every step.
+//! match verifies. A match with an honest player in it never has two results, however its servers
+//! come and go. The lab checks the server's and the clients' invariants on every step.
 
 #![no_main]
 
 use std::{collections::HashSet, net::SocketAddr, time::Duration};
 
-use carom_fuzz::{Race, Tape};
+use carom_fuzz::{Caller, Race, Tape};
 use carom_net::Duel;
 use carom_netcode::{
-    Client, ClientConfig, Endpoint, Failure, Game, GameInfo, Log, MAX_DATAGRAM, Name, Packed,
-    PackedSetup, Refusal, Replay, Request, SetupChoice, Status, Urgency,
+    Client, ClientConfig, Failure, Game, GameInfo, Log, Name, Packed, PackedSetup, Refusal, Replay,
+    Request, SecretKey, SetupChoice, Status, Urgency,
     internal::{
-        Ask, Entry, Greeting, Incoming, Outgoing, Run, Secret, ToClient, ToServer, decode_message,
-        frame::{self, Inputs},
+        Ask, Entry, Greeting, Held, Knowledge, Secret, ToServer, decode_message, frame, seed,
     },
     netem::Profile,
 };
@@ -23,8 +23,8 @@ use carom_server::{
 };
 use carom_sim::Rules;
 
-/// The most that one run plays, which is enough for the longest pause.
-const MAX_TIME: Duration = Duration::from_secs(40);
+/// The most that one run plays, which is enough for the longest pause, and for a receipt to expire.
+const MAX_TIME: Duration = Duration::from_secs(55);
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut tape = Tape(bytes);
@@ -43,7 +43,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 fn play<G: Game<Setup: Send + Sync> + Send>(setup: &G::Setup, mut tape: Tape) {
     let mut scene = Scene::<G>::new(setup, &mut tape);
-    scene.run(Duration::from_millis(50));
+    // A cluster's servers have to hear of each other.
+    let is_cluster = scene.lab.servers() > 1;
+    scene.run(Duration::from_millis(if is_cluster { 800 } else { 50 }));
     // Most of the server is behind a match that has begun.
     let callers = [1, 2, 0][usize::from(tape.byte() % 3)];
     for who in 0..callers {
@@ -52,123 +54,14 @@ fn play<G: Game<Setup: Send + Sync> + Send>(setup: &G::Setup, mut tape: Tape) {
     (0..usize::from(scene.entry.seats) - callers.max(1)).for_each(|_| scene.add_honest());
     scene.run(Duration::from_millis(3100));
     while let Some(choice) = tape.choice() {
-        scene.act(usize::from(choice >> 7), choice % 16, &mut tape);
+        scene.act(usize::from(choice >> 7), choice % 24, &mut tape);
     }
     scene.run(Duration::from_millis(70));
-    scene.lab.server.stop(scene.lab.now());
+    let (now, servers) = (scene.lab.now(), 0..scene.lab.servers());
+    (servers.clone()).for_each(|index| scene.lab.machine(index).0.stop(now));
     scene.run(Duration::from_millis(70));
-}
-
-/// It plays and reports as an honest client would, but for what the tape has it do.
-struct Caller<G> {
-    link: Outgoing,
-    game: Option<(Run<G>, Log, usize)>,
-    /// Its inputs by tick, and how many of them the server has said that it holds.
-    inputs: Vec<u64>,
-    logged: u32,
-    /// When its next tick is due, once it is seated.
-    next_tick: Option<Duration>,
-    is_new_tick: bool,
-    reports: bool,
-}
-
-impl<G: Game> Caller<G> {
-    fn new(seed: [u8; 32]) -> Self {
-        let mut link = Outgoing::default();
-        link.dial(seed);
-        Self {
-            link,
-            game: None,
-            inputs: Vec::new(),
-            logged: 0,
-            next_tick: None,
-            is_new_tick: false,
-            reports: true,
-        }
-    }
-
-    fn send(&mut self, message: &ToServer) {
-        if let Some(connection) = self.link.connection_mut() {
-            connection.send(message);
-        }
-    }
-
-    fn frame(&mut self, now: Duration) {
-        while let Some(connection) = self.link.connection_mut()
-            && let Some(message) = connection.poll_message().unwrap()
-        {
-            match (message, &mut self.game) {
-                (ToClient::Start(start), _) => {
-                    let (seats, setup) = (start.names.len(), start.setup.unpack());
-                    let game = setup.and_then(|setup| G::new(&setup, seats as u8, start.seed));
-                    self.game = game.ok().zip(start.seat).map(|(game, seat)| {
-                        (
-                            Run::new(game),
-                            Log::new(seats, G::Input::BYTES),
-                            seat.into(),
-                        )
-                    });
-                    self.inputs.clear();
-                }
-                (ToClient::Seat(seating), _) => {
-                    self.next_tick = Some(now + Duration::from_millis(seating.countdown.into()));
-                    self.logged = seating.logged;
-                }
-                (ToClient::Log(first, block), Some((_, log, _))) => {
-                    frame::read_block(&block, first, log, frame::NO_SENDER);
-                }
-                _ => {}
-            }
-        }
-        if self.next_tick.is_some_and(|due| due <= now) {
-            self.next_tick = Some(now + GameInfo::of::<G>().time_of(1));
-            self.inputs.push(self.inputs.last().copied().unwrap_or(0));
-            self.is_new_tick = true;
-        }
-        if let (Some((run, log, _)), Some(connection)) =
-            (&mut self.game, self.link.connection_mut())
-        {
-            let mut tell = |report| {
-                if self.reports {
-                    connection.send(&ToServer::Report(report));
-                }
-            };
-            while run.step(log, |_| {}, &mut tell) {}
-        }
-    }
-}
-
-impl<G: Game> Endpoint for Caller<G> {
-    fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
-        assert!(datagram.len() <= MAX_DATAGRAM);
-        if let Some(Incoming::Packet(mut packet)) = self.link.receive(now, datagram)
-            && let Some((_, log, seat)) = &mut self.game
-            && let Some(first) = frame::read_tick(&mut packet.frame, log.ticks())
-        {
-            let sent = |tick| Some(self.inputs.get(tick as usize).copied().unwrap_or(0));
-            let own = (first >= self.logged).then_some((*seat, sent));
-            frame::read_block(packet.frame, first, log, own);
-        }
-    }
-
-    fn poll_transmit(&mut self, now: Duration) -> Option<&[u8]> {
-        let urgency = match std::mem::take(&mut self.is_new_tick) {
-            true => Urgency::Now,
-            false => Urgency::Idle,
-        };
-        self.link.poll_transmit(now, urgency, |out| {
-            if let Some((_, log, seat)) = &self.game {
-                let first = log.lengths()[*seat].max(self.logged);
-                let inputs = self.inputs.iter().copied().skip(first as usize);
-                Inputs::write(log.ticks(), first, inputs, G::Input::BYTES, out);
-            }
-        })
-    }
-
-    fn poll_timeout(&self) -> Duration {
-        let next_tick = self.next_tick.unwrap_or(Duration::MAX);
-        self.link.deadline(Urgency::Idle).min(next_tick)
-    }
+    servers.for_each(|index| scene.lab.exit(index));
+    scene.check();
 }
 
 struct Scene<G: Game> {
@@ -181,6 +74,10 @@ struct Scene<G: Game> {
     callers: [Handle<Caller<G>>; 2],
     /// The callers' secrets, each of which is good for one seat.
     secrets: HashSet<Secret>,
+    /// What either caller has kept of a match, with the secret of that seat.
+    kept: Vec<(Secret, Held, Log)>,
+    /// The seeds of the matches that have had a result.
+    ranked: HashSet<u64>,
 }
 
 impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
@@ -193,11 +90,16 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
                 SetupChoice::Own(PackedSetup::new(setup).unwrap()),
             ),
         };
+        let servers = usize::from(tape.byte() % 4);
         let config = Config {
             keep_records: true,
+            key: (servers > 0).then(|| SecretKey::from_bytes([3; 32])),
             ..Config::new(hosted)
         };
-        let mut lab = Lab::new(config, 0);
+        let mut lab = match servers {
+            0 | 1 => Lab::new(config, 0),
+            _ => Lab::cluster(config, servers, 0),
+        };
         Self {
             callers: [1, 2]
                 .map(|seed| lab.add(Caller::new([seed; 32]), Profile::PERFECT, Caller::frame)),
@@ -212,6 +114,8 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
             refereed,
             honest: Vec::new(),
             secrets: HashSet::new(),
+            kept: Vec::new(),
+            ranked: HashSet::new(),
         }
     }
 
@@ -240,35 +144,123 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
         self.lab[self.callers[who]].send(message);
     }
 
-    fn greet(&mut self, who: usize, secret: u8, ask: Ask, held: Option<(u64, u32)>) {
+    fn greet(&mut self, who: usize, secret: u8, ask: Ask, held: Option<Held>) {
         let greeting = Greeting {
             game: GameInfo::of::<G>(),
             secret: [secret; 16],
             token: String::new(),
             held,
             ask,
+            moves: 0,
         };
         self.send(who, &ToServer::Greeting(Box::new(greeting)));
+    }
+
+    fn ask(&self, tape: &mut Tape) -> Ask {
+        match tape.byte() % 4 {
+            0 => Ask::Rejoin,
+            1 => Ask::Play(self.entry.clone()),
+            2 => Ask::Watch("room".parse().unwrap()),
+            _ => Ask::Play(Entry {
+                seats: tape.byte(),
+                ..self.entry.clone()
+            }),
+        }
+    }
+
+    fn keep(&mut self, who: usize) {
+        let caller = &self.lab[self.callers[who]];
+        if let Some((greeting, (held, log))) = caller.greeting.as_ref().zip(caller.held()) {
+            self.kept.push((greeting.secret, held, log));
+        }
+    }
+
+    /// Something that was kept; with a zero, the latest.
+    fn recall(&self, tape: &mut Tape) -> Option<(Secret, Held, Log)> {
+        let age = usize::from(tape.byte()).checked_rem(self.kept.len())?;
+        self.kept.iter().nth_back(age).cloned()
+    }
+
+    /// Calls again with a receipt that was really given, after some changes to what is shown.
+    fn come_back(&mut self, who: usize, tape: &mut Tape) -> Option<()> {
+        self.keep(who);
+        let (mut secret, mut held, mut log) = self.recall(tape)?;
+        let (mut receipt, mut ask, mut moves) = (held.receipt.take()?, Ask::Rejoin, 0);
+        for _ in 0..tape.byte() % 4 {
+            let (other_secret, other, other_log) = self.recall(tape)?;
+            match tape.byte() % 14 {
+                0 => receipt.manifest = other.receipt?.manifest,
+                1 => receipt.snapshot = other.receipt?.snapshot,
+                2 => (receipt.proof, log) = (other.receipt?.proof, other_log),
+                3 => secret = other_secret,
+                4 => tape.damage(&mut receipt.manifest),
+                5 => tape.damage(&mut receipt.snapshot),
+                6 => receipt.proof.1 = tape.array(),
+                7 => receipt.proof.0 = tape.number(),
+                8 => held.ticks = (tape.number(), other.ticks.1),
+                9 => held.knowledge = [Knowledge::Partial, Knowledge::Result][tape.seat()],
+                10 => (ask, moves) = (self.ask(tape), tape.byte()),
+                // A log that is shorter, longer or different, with a proof of as many ticks.
+                change => {
+                    let ticks = [log.ticks(), tape.number() % 1024][usize::from(change > 11)];
+                    log = log.prefix(tape.number());
+                    let input = tape.packed::<G>();
+                    while log.ticks() < ticks {
+                        (0..log.seats()).for_each(|seat| log.push(seat, Some(input)));
+                    }
+                    receipt.proof.0 = log.ticks();
+                }
+            }
+        }
+        held.receipt = Some(receipt);
+        let caller = &mut self.lab[self.callers[who]];
+        let greeting = caller.greeting.as_mut()?;
+        (greeting.secret, greeting.held) = (secret, Some(held));
+        (greeting.ask, greeting.moves) = (ask, moves);
+        caller.shown = log;
+        caller.call_again();
+        Some(())
+    }
+
+    fn act_on_server(&mut self, tape: &mut Tape) {
+        let (now, index) = (
+            self.lab.now(),
+            usize::from(tape.byte()) % self.lab.servers(),
+        );
+        let (server, state) = self.lab.machine(index);
+        match (tape.byte() % 10, *state) {
+            (0 | 1, _) => self.lab.restart(index),
+            (2, _) => server.drain(),
+            (3, _) => server.stop(now),
+            (4, ServerState::Running) => {
+                self.lab.exit(index);
+                self.check();
+                self.lab.restart(index);
+            }
+            (5, _) => self.lab.store.wipe(),
+            (6, _) => self.lab.store.unreachable = tape.seat_set().iter().collect(),
+            (7, ServerState::Running) => *state = ServerState::Dead,
+            (_, ServerState::Running) => *state = ServerState::Suspended,
+            _ => *state = ServerState::Running,
+        }
     }
 
     fn act(&mut self, who: usize, choice: u8, tape: &mut Tape) {
         let (now, caller) = (self.lab.now(), self.callers[who]);
         match choice {
             0 => {
-                let ask = match tape.byte() % 4 {
-                    0 => Ask::Play(self.entry.clone()),
-                    1 => Ask::Watch("room".parse().unwrap()),
-                    2 => Ask::Rejoin,
-                    _ => Ask::Play(Entry {
-                        seats: tape.byte(),
-                        ..self.entry.clone()
-                    }),
-                };
+                let ask = self.ask(tape);
                 let seed = self
                     .honest
                     .first()
-                    .and_then(|&first| Some(self.lab[first].replay()?.seed));
+                    .and_then(|&first| seed(&self.lab[first]));
                 let held = seed.zip(tape.number().checked_sub(1));
+                let held = held.map(|(seed, ticks)| {
+                    let log = self.lab[self.honest[0]].log().unwrap().prefix(ticks);
+                    let mut held = Held::new(seed, &log);
+                    held.ticks.0 = ticks;
+                    held
+                });
                 self.greet(who, tape.byte() % 3, ask, held);
             }
             1 => self.send(who, &ToServer::Start),
@@ -277,22 +269,24 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
             4 => decode_message(tape.bytes())
                 .into_iter()
                 .for_each(|message| self.send(who, &message)),
-            5 => self.lab[caller].reports ^= true,
+            5 => self.lab[caller].sends_reports ^= true,
             6 => {
                 let inputs = vec![tape.packed::<G>(); tape.byte().into()];
                 self.lab[caller].inputs.extend(inputs);
             }
             7 => {
-                let link = &mut self.lab[caller].link;
+                let Caller { link, raw, .. } = &mut self.lab[caller];
                 let datagram = link.poll_transmit(now, Urgency::Now, tape.tampering());
-                if let Some(datagram) = datagram.map(<[u8]>::to_vec) {
-                    self.lab.host(caller).up.send(now, &datagram);
-                }
+                raw.extend(datagram.map(<[u8]>::to_vec));
             }
-            8 => self.lab.host(caller).up.send(now, tape.bytes()),
+            8 => self.lab[caller].raw.push_back(tape.bytes().to_vec()),
             9 => self.lab.host(caller).asleep ^= true,
-            10 => match tape.byte() % 3 {
+            10 => match tape.byte() % 4 {
                 0 => self.lab[caller].link.dial(tape.array()),
+                3 => {
+                    self.lab.host(caller).home = usize::from(tape.byte()) % self.lab.servers();
+                    self.lab[caller].destination = None;
+                }
                 1 => self.lab[caller].link.close(),
                 _ => {
                     let address = SocketAddr::from(([192, 0, 2, who as u8], tape.byte().into()));
@@ -303,20 +297,26 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
                 let Some(&honest) = self.honest.get(usize::from(tape.byte() % 8)) else {
                     return self.add_honest();
                 };
-                match tape.byte() % 4 {
+                match tape.byte() % 5 {
+                    4 => self.lab.host(honest).unreachable = tape.seat_set().iter().collect(),
                     0 => self.lab.host(honest).cut(now..now + tape.pause()),
                     1 => self.lab[honest].ask_rematch(),
                     2 => self.lab[honest].start(),
                     _ => self.lab[honest].leave(),
                 }
             }
-            12 => match (tape.byte() % 8, self.lab.server_state) {
-                (0, _) => self.lab.server.drain(),
-                (1, _) => self.lab.server.stop(now),
-                (_, ServerState::Running) => self.lab.server_state = ServerState::Suspended,
-                _ => self.lab.server_state = ServerState::Running,
-            },
-            13 => self.run(tape.pause()),
+            12 | 13 => self.act_on_server(tape),
+            14 => self.keep(who),
+            15 | 16 => _ = self.come_back(who, tape),
+            17 => self.send(who, &ToServer::Log(tape.number(), tape.bytes().to_vec())),
+            18 => {
+                let log = &self.lab[caller].shown;
+                let (first, mut block) = (tape.number().min(log.ticks()), Vec::new());
+                frame::write_block(log, first..u32::MAX, None, &mut block, usize::MAX);
+                tape.damage(&mut block);
+                self.send(who, &ToServer::Log(first, block));
+            }
+            19 => self.run(tape.pause()),
             _ => self.run(Duration::from_millis(4 * u64::from(tape.byte()))),
         }
     }
@@ -325,8 +325,27 @@ impl<G: Game<Setup: Send + Sync> + Send> Scene<G> {
         let time = time.min(self.time_left);
         self.time_left -= time;
         self.lab.run(time);
+        self.check();
+    }
+
+    fn check(&mut self) {
         let is_trusted = self.refereed || self.secrets.len() < 2;
-        while let Some(record) = self.lab.server.poll_record() {
+        let mut records = Vec::new();
+        for index in 0..self.lab.servers() {
+            let (server, _) = self.lab.machine(index);
+            records.extend(std::iter::from_fn(|| server.poll_record()));
+        }
+        for record in records {
+            let (own, has_ranks) = (
+                record.recording.seed,
+                record.recording.verdict.ranks.is_some(),
+            );
+            if has_ranks && !self.ranked.insert(own) {
+                let mut honest = self.honest.iter().map(|&honest| &self.lab[honest]);
+                let is_in =
+                    |honest: &Client<G>| seed(honest) == Some(own) && honest.failure().is_none();
+                assert!(!honest.any(is_in), "a match has two results");
+            }
             // Callers may have started a match of their own, with any setup.
             if let Ok(replay) = Replay::<G>::new(record.recording) {
                 let verified = replay.verify();

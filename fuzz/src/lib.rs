@@ -1,5 +1,6 @@
 //! Turning a fuzzer's bytes into rules, inputs and what a peer might send.
 
+mod caller;
 mod race;
 
 use std::time::Duration;
@@ -10,7 +11,7 @@ use carom_netcode::{
 };
 use carom_sim::{BulletId, Claim, Input, Micro, Rules, Seat, Vec2, WallSpec};
 
-pub use self::race::Race;
+pub use self::{caller::Caller, race::Race};
 
 /// Rules with tiles, every shape of wall, and every key that is there for another game.
 pub const LEVEL: &str = include_str!("level.toml");
@@ -182,6 +183,15 @@ impl<'a> Tape<'a> {
 
     fn point(&mut self) -> [Micro; 2] {
         [(); 2].map(|()| Micro(self.length().0 * [1, -1][self.seat()]))
+    }
+
+    /// Changes a byte of something that a server sealed, or cuts it short.
+    pub fn damage(&mut self, bytes: &mut Vec<u8>) {
+        let place = usize::from(self.byte());
+        match (self.byte(), bytes.get_mut(place)) {
+            (bits @ 1.., Some(byte)) => *byte ^= bits,
+            _ => bytes.truncate(place),
+        }
     }
 
     /// Bytes to put at some place in a packet before it is sealed, so that they pass for authentic.
