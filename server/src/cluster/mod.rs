@@ -112,6 +112,28 @@ impl Cluster {
             self.peers = addresses.cloned().collect();
             self.peers_version += 1;
             tracing::info!(servers = self.peers.len() + 1, "the cluster has changed");
+            if let Some(fault) = self.misfit() {
+                tracing::warn!("{fault}");
+            }
+        }
+    }
+
+    /// How this server's flags do not go with the others'.
+    fn misfit(&self) -> Option<&'static str> {
+        let (own, others) = (&self.own, || self.others.iter());
+        let mut websockets = others().filter_map(|other| other.at.websocket.as_ref());
+        let is_shared = |spec| others().any(|other| other.specs.contains(spec));
+        match &own.at.websocket {
+            None if websockets.next().is_some() => {
+                Some("other servers have --http and this one has not, so it is given no matches")
+            }
+            Some(url) if websockets.any(|other| other == url) => Some(
+                "another server advertises the same WebSocket, so browsers cannot be sent to the right one; give each its own --advertise-ws",
+            ),
+            _ if !self.others.is_empty() && !own.specs.iter().all(is_shared) => Some(
+                "no other server has some of this one's games or rules, so their matches cannot move",
+            ),
+            _ => None,
         }
     }
 
