@@ -19,6 +19,8 @@ const GIVEN_UP: Duration = Duration::from_secs(41);
 /// costs its taker a key exchange, and each match a log.
 const HANDOVER_SEATS: usize = 6;
 const HANDOVER_TAKERS: usize = 4;
+/// For the others to hear that a server is draining, and for those whom they sent before to arrive.
+const NOTICE: Duration = HEARTBEAT.saturating_mul(4);
 
 impl Lobby {
     pub(super) fn end(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
@@ -185,7 +187,10 @@ impl Lobby {
         let mut others = self.cluster.iter().flat_map(|cluster| cluster.others(now));
         let is_replaced = others.any(|other| other.is_open);
         let patience = if is_replaced { UNREACHABLE } else { GIVEN_UP };
+        let is_expected = (self.linked(now).zip(self.draining))
+            .is_some_and(|(cluster, since)| !cluster.has_heard_since(since + NOTICE));
         self.running == 0
+            && !is_expected
             && self.matches.iter().all(|(_, game)| {
                 !game.owes_result(now, patience, &self.sessions)
                     && (is_replaced || game.record_held_since().is_none())

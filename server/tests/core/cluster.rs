@@ -225,6 +225,20 @@ fn servers_that_are_all_told_to_stop_finish_their_own_matches() {
 }
 
 #[test]
+fn no_match_is_handed_to_an_empty_server_that_stops_at_the_same_moment() {
+    let mut lab = cluster(10);
+    let players = pair(&mut lab, Profile::WIFI);
+    let host = host_of_the_match(&mut lab);
+    (0..3).for_each(|index| lab.machine(index).0.drain());
+    for empty in (0..3).filter(|&index| index != host) {
+        assert!(lab.run_until(seconds(2), |lab| lab.machine(empty).0.is_idle()));
+        lab.exit(empty);
+    }
+    assert_eq!(verdict(&mut lab, &players).reason, TIME);
+    assert_eq!(lab.machine(host).0.metrics().handed_over, 0);
+}
+
+#[test]
 fn a_server_that_is_cut_off_gives_no_result_that_another_could_contradict() {
     // With one player cut off, it gives no win by timeout, and the other follows when it gives up.
     for cut_off in [2, 1] {
