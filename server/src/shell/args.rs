@@ -1,15 +1,21 @@
 //! The command line.
 
 use std::{
+    env,
+    ffi::OsString,
     net::{IpAddr, Ipv6Addr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
     time::Duration,
 };
 
-use super::bind::unmapped;
+use super::{bind::unmapped, store::hide_passwords};
 use crate::Limits;
 use carom_netcode::{DEFAULT_PORT, Label};
-use clap::{Parser, builder::RangedU64ValueParser, error::ErrorKind};
+use clap::{
+    Parser,
+    builder::RangedU64ValueParser,
+    error::{ContextKind, ContextValue, ErrorKind},
+};
 use tracing::level_filters::LevelFilter;
 
 /// Where `--invite` serves the page unless `--http` says otherwise.
@@ -41,14 +47,13 @@ pub struct Args {
     /// Believe X-Forwarded-For from the reverse proxy at this address (may be repeated)
     #[arg(long, value_name = "IP", value_delimiter = ',')]
     pub(super) proxy: Vec<IpAddr>,
-    /// The UDP address at which others reach this server, behind a forwarded port or a proxy
+    /// The UDP address at which others reach this server, behind a forwarded port or a proxy, or in a cluster
     #[arg(long, value_name = "HOST:PORT", value_parser = public_address)]
     pub(super) advertise: Option<SocketAddr>,
     /// Share one lobby with the other servers that use this Valkey or Redis, and the same --key
     #[arg(
         long,
         value_name = "URL",
-        requires = "key",
         env = "CAROM_CLUSTER",
         hide_env_values = true
     )]
@@ -125,16 +130,29 @@ pub fn parse_args<T: Parser>() -> Result<T, String> {
         {
             error.exit();
         }
-        let text = error.to_string();
-        let cause = text
-            .lines()
-            .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        let cause: Vec<_> = cause
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-            .collect();
-        cause.join(" ").trim_start_matches("error: ").to_owned()
+        describe(&error, &Vec::from_iter(env::args_os()))
     })
+}
+
+/// What is wrong with these arguments, in one line that holds no password.
+pub(super) fn describe(error: &clap::Error, args: &[OsString]) -> String {
+    if let Some(ContextValue::String(stray)) = error.get(ContextKind::InvalidArg)
+        && !stray.starts_with("--")
+        && (args.array_windows()).any(|[before, arg]| {
+            before.to_string_lossy().contains("://") && arg.to_string_lossy().starts_with(stray)
+        })
+    {
+        return "unexpected argument after a URL; put a URL that has spaces in quotes".into();
+    }
+    let text = hide_passwords(&error.to_string(), args.iter().cloned());
+    let cause = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let cause: Vec<_> = cause
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .collect();
+    cause.join(" ").trim_start_matches("error: ").to_owned()
 }
 
 fn game(name: &str) -> Result<String, &'static str> {

@@ -260,6 +260,7 @@ impl EventLoop {
                 Message::Store(replies) => {
                     (replies.into_iter()).for_each(|reply| self.server.handle_store(now, reply))
                 }
+                Message::Restart if matches!(self.phase, Phase::Stopping { .. }) => {}
                 Message::Restart if self.has_key && self.store.is_none() => {
                     tracing::info!("leaving the running matches to the next run");
                     self.phase = Phase::Restarting {
@@ -328,8 +329,9 @@ impl EventLoop {
     }
 
     fn drain(&mut self, now: Duration) {
+        let or_move = self.store.as_ref().map_or("", |_| "move or ");
         tracing::info!(
-            "taking no new match; those running have {} s to finish, or signal again to stop now",
+            "taking no new match; those running have {} s to {or_move}finish, or signal again to stop now",
             self.drain_time.as_secs()
         );
         self.server.drain();

@@ -14,11 +14,14 @@ const MAX_FILE: usize = 4 << 20;
 const KEY_FORMAT: &str = "carom-secret-key-1";
 
 pub fn read_or_create_key(path: &Path) -> Result<SecretKey> {
-    if path.exists() {
-        read_key(path).with_context(|| format!("cannot use the key {}", path.display()))
-    } else {
-        create_key(path).with_context(|| format!("cannot create the key {}", path.display()))
+    if !path.exists() {
+        let made = create_key(path);
+        // Another server that started with this one may have been first.
+        if made.is_ok() || !path.exists() {
+            return made.with_context(|| format!("cannot create the key {}", path.display()));
+        }
     }
+    read_key(path).with_context(|| format!("cannot use the key {}", path.display()))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
@@ -79,6 +82,18 @@ mod tests {
         ] {
             assert_eq!(parse_key(&text).unwrap().to_bytes(), [0x48; 32]);
         }
+    }
+
+    #[test]
+    fn servers_that_start_together_make_one_key() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, start) = (folder.path().join("key"), std::sync::Barrier::new(8));
+        let open = || (start.wait(), read_or_create_key(&path).unwrap().to_bytes()).1;
+        let keys = std::thread::scope(|scope| {
+            let servers = [(); 8].map(|()| scope.spawn(open));
+            servers.map(|server| server.join().unwrap())
+        });
+        assert_eq!(keys, [read_key(&path).unwrap().to_bytes(); 8]);
     }
 
     #[test]

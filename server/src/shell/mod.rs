@@ -8,6 +8,7 @@ mod admission;
 mod args;
 mod bind;
 mod clock;
+mod destination;
 mod disk;
 mod event_loop;
 mod files;

@@ -1,6 +1,7 @@
 //! A whole server for a game: its command line, setups and hooks.
 
 use std::{
+    env,
     ffi::OsString,
     io::{self, Write},
     net::{IpAddr, SocketAddr},
@@ -16,10 +17,11 @@ use clap::Parser;
 use tracing_appender::non_blocking::NonBlockingBuilder;
 
 use super::{
-    Args,
+    Args, args,
     event_loop::{Mailbox, Message},
     files, invite, parse_args,
     start::{Hooks, start},
+    store::hide_passwords,
 };
 use crate::{Admission, Hosted, Record};
 
@@ -166,11 +168,10 @@ where
     /// Serves on threads of its own, for a program that does something else too. It takes the
     /// flags of the command line, prints nothing, and leaves signals and the log to the program.
     pub fn spawn(self, flags: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Running> {
-        let args = Args::try_parse_from(
-            [OsString::new()]
-                .into_iter()
-                .chain(flags.into_iter().map(Into::into)),
-        )?;
+        let flags = flags.into_iter().map(Into::into);
+        let flags = Vec::from_iter([OsString::new()].into_iter().chain(flags));
+        let args = Args::try_parse_from(&flags)
+            .map_err(|error| anyhow::Error::msg(args::describe(&error, &flags)))?;
         let (games, (tell, told)) = (self.games(&args)?, mpsc::channel());
         // The socket's buffers cannot move between threads, so it is bound on its own.
         let thread = thread::Builder::new()
@@ -257,7 +258,8 @@ fn describe(error: &toml::de::Error, text: &str) -> String {
 }
 
 fn fail(error: &anyhow::Error, status: u8) -> ExitCode {
-    let line = format!("{error:#}").replace(char::is_control, " ");
+    let line = hide_passwords(&format!("{error:#}"), env::args_os());
+    let line = line.replace(char::is_control, " ");
     _ = writeln!(io::stderr(), "error: {line}");
     ExitCode::from(status)
 }

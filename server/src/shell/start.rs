@@ -8,12 +8,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use carom_netcode::{Destination, PublicKey, Room};
+use carom_netcode::{PublicKey, Room};
 use tokio::{runtime, sync::oneshot};
 
 use super::{
     Args,
     admission::{self, Admissions},
+    destination,
     event_loop::{EventLoop, Mailbox},
     files, http, invite,
     open_files::OpenFiles,
@@ -59,6 +60,14 @@ pub fn start(
     ensure!(
         !args.allow_json || hooks.admit.is_none(),
         "--allow-json would let in clients that the admission hook cannot check"
+    );
+    ensure!(
+        args.cluster.is_none() || args.key.is_some(),
+        "--cluster (or CAROM_CLUSTER) needs --key, with the same key on every server"
+    );
+    ensure!(
+        args.advertise_ws.is_none() || args.http_address().is_some(),
+        "--advertise-ws needs --http"
     );
     let store = args.cluster.as_deref();
     let store = store
@@ -147,8 +156,7 @@ pub fn start(
     );
     drop(entered);
     if let Some(client) = store {
-        let at = destination(args, udp_address, http)?;
-        tracing::info!(udp = %at.udp, websocket = at.websocket, "other servers will send players here");
+        let at = destination::advertised(args, udp_address, http)?;
         event_loop.join(client, at, mailbox.clone())?;
     }
     let (serving, stopped) = oneshot::channel();
@@ -199,26 +207,6 @@ impl Started {
         _ = thread.join();
         result.context("cannot wait for datagrams")
     }
-}
-
-/// Where the other servers of a cluster send players to reach this one.
-fn destination(args: &Args, udp: SocketAddr, http: Option<SocketAddr>) -> Result<Destination> {
-    ensure!(
-        args.advertise_ws.is_none() || http.is_some(),
-        "--advertise-ws needs --http"
-    );
-    let reachable = |bound: SocketAddr| {
-        let ip = match args.advertise {
-            Some(advertised) if bound.ip().is_unspecified() => advertised.ip(),
-            _ => invite::lan_address(bound.ip())?,
-        };
-        anyhow::Ok(SocketAddr::new(ip, bound.port()))
-    };
-    let own_websocket = http.map(reachable).transpose()?;
-    Ok(Destination {
-        udp: args.advertise.map_or_else(|| reachable(udp), Ok)?,
-        websocket: (args.advertise_ws.clone()).or(own_websocket.map(|at| format!("ws://{at}/ws"))),
-    })
 }
 
 fn cannot_listen(what: &str, address: SocketAddr) -> String {

@@ -81,6 +81,7 @@ impl Server {
         }
         command
             .args(args)
+            .env_remove("CAROM_CLUSTER")
             .current_dir(folder)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

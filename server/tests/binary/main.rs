@@ -4,7 +4,9 @@ mod files;
 mod harness;
 mod http;
 mod json;
+mod restart;
 #[cfg(unix)]
 mod signals;
+mod store;
 mod udp;
 mod webrtc;

@@ -2,19 +2,13 @@
 
 use std::net::{IpAddr, SocketAddr};
 
+use crate::shell::destination::{Scope, scope};
+
 /// What is known of the way to the UDP port.
 #[derive(Clone, Copy)]
 pub struct Candidates {
     pub advertised: Option<SocketAddr>,
     pub bound: SocketAddr,
-}
-
-/// How far away an address can be reached from.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Scope {
-    Machine,
-    Network,
-    Internet,
 }
 
 impl Candidates {
@@ -28,15 +22,6 @@ impl Candidates {
         let is_reachable =
             !own.ip().is_unspecified() && scope(own.ip()) >= page.map_or(Scope::Internet, scope);
         self.advertised.or(is_reachable.then_some(own))
-    }
-}
-
-fn scope(ip: IpAddr) -> Scope {
-    match ip {
-        _ if ip.is_loopback() => Scope::Machine,
-        IpAddr::V4(ip) if ip.is_private() || ip.is_link_local() => Scope::Network,
-        IpAddr::V6(ip) if ip.is_unique_local() || ip.is_unicast_link_local() => Scope::Network,
-        _ => Scope::Internet,
     }
 }
 
