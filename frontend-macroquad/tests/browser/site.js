@@ -9,22 +9,31 @@ import { createInterface } from "node:readline";
 // Not localhost, so that the page gets only what plain HTTP allows, as on a home network.
 export const HOST = "carom.test";
 
-/** Starts a site that lasts as long as the test. */
-export async function openSite(t, rules = "tests/corridor.toml", ...moreFlags) {
-  function run(program, ...args) {
-    const child = spawn(program, args, { stdio: ["ignore", "pipe", args[0] === "bot" ? "ignore" : "inherit"] });
-    t.after(() => child.kill("SIGKILL"));
-    return child;
-  }
-  const flags = "--listen 127.0.0.1:0 --http 127.0.0.1:0 --web ../target/web --drain 0 --log error";
-  const server = run("carom-server", ...flags.split(" "), "--rules", rules, ...moreFlags);
+/** Starts a program that lasts as long as the test, at most. */
+export function start(t, program, ...args) {
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", ["bot", "watch"].includes(args[0]) ? "ignore" : "inherit"] });
+  t.after(() => child.kill("SIGKILL"));
+  return child;
+}
+
+/** Starts a server of the page, and gives it with its addresses once it listens. */
+export async function startServer(t, ...flags) {
+  const server = start(t, "carom-server", "--web", "../target/web", "--log", "error", ...flags);
   const addresses = {};
   for await (const line of createInterface(server.stdout)) {
     const [, kind, address] = line.match(/^listening on (\w+) (\S+)/) ?? [];
+    if (!kind) break;
     addresses[kind] = address;
-    if (addresses.udp && addresses.http) break;
   }
   server.stdout.resume();
+  return { server, addresses };
+}
+
+/** Starts a site that lasts as long as the test. */
+export async function openSite(t, rules = "tests/corridor.toml", ...moreFlags) {
+  const run = (...command) => start(t, ...command);
+  const flags = "--listen 127.0.0.1:0 --http 127.0.0.1:0 --drain 0";
+  const { server, addresses } = await startServer(t, ...flags.split(" "), "--rules", rules, ...moreFlags);
   const [host, port] = addresses.http.split(":");
 
   const site = {

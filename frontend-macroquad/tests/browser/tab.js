@@ -11,7 +11,7 @@ const PATIENCE_MS = 60_000;
 const NOTICE = /connection to .*ws:|downloadable font/;
 export const PHONE = { width: 320, height: 568 };
 
-function find(...programs) {
+export function find(...programs) {
   const found = execFileSync("sh", ["-c", 'for name; do command -v "$name"; done; true', "sh", ...programs]);
   return String(found).split("\n")[0] || assert.fail(`${programs[0]} is not on the PATH`);
 }

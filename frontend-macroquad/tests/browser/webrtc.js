@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { openSite } from "./site.js";
 import { until } from "./tab.js";
 
-const ADDRESS = "10.77.0.2";
+export const ADDRESS = "10.77.0.2";
 
 /** Starts a site whose matches last this many seconds. Its `port` forwards to `port.to` until it `isCut`. */
 export async function openForwardedSite(t, seconds) {
