@@ -144,7 +144,7 @@ fn message(tape: &mut Tape) -> ToClient {
             confirmed: tape.number(),
             logged: tape.number(),
             reports: tape.number(),
-            run: (tape.byte() % 3).into(),
+            term: (tape.byte() % 3).into(),
         }),
         1 => ToClient::Pace(i16::from_le_bytes(tape.array())),
         2 => ToClient::Agreed(tape.number()),
@@ -242,7 +242,7 @@ impl<G: Game> Scene<G> {
         self.send(&ToClient::Seat(Seating {
             confirmed: self.log.ticks(),
             logged: self.log.ticks(),
-            run: tape.byte().into(),
+            term: tape.byte().into(),
             ..Seating::default()
         }));
     }

@@ -99,9 +99,11 @@ pub(crate) const RESULT_KEPT: Duration = Duration::from_secs(120);
 pub(crate) const RECEIPT_INTERVAL: Duration = Duration::from_secs(5);
 /// How long a receipt is good: that interval, and the time for which a client dials.
 pub(crate) const RECEIPT_LIFE: Duration = Duration::from_secs(45);
-/// For the store to answer, and for a match that a caller asks for to turn up.
+/// For the store to answer.
 pub(crate) const STORE_WAIT: Duration = Duration::from_secs(1);
-pub(crate) const MATCH_WAIT: Duration = Duration::from_secs(5);
+/// For a match that may be about to turn up: for a spectator, and a player who cannot bring it back.
+pub(crate) const MATCH_WAIT: Duration = Duration::from_secs(30);
+pub(crate) const TICKET_WAIT: Duration = Duration::from_secs(5);
 /// Requests that may wait for the store.
 pub(crate) const STORE_REQUESTS: usize = 1 << 16;
 

@@ -39,7 +39,7 @@ impl<G: Game> Player<G> {
 
     /// Takes the seat, or takes it back on a new connection.
     pub fn sit(&mut self, now: Duration, seating: Seating, round_trip: Duration) {
-        if seating.run != self.seating.run {
+        if seating.term != self.seating.term {
             self.peer.unlog();
         }
         (self.seating, self.reported) = (seating, seating.reports as usize);

@@ -51,7 +51,7 @@ impl Route {
                 self.expected = Some(to);
                 self.start();
             }
-            None => self.try_other(),
+            None => self.alternate(),
         }
         self.moves = self.moves.saturating_add(1);
         MOVE_WAIT * u32::from(self.moves > QUICK_MOVES)
@@ -65,15 +65,14 @@ impl Route {
             return false;
         }
         self.failures += 1;
-        if self.dialed == self.expected {
-            self.try_other();
-        } else {
-            self.start();
-        }
+        self.alternate();
         true
     }
 
-    fn try_other(&mut self) {
+    fn alternate(&mut self) {
+        if self.dialed != self.expected {
+            return self.start();
+        }
         let all = self.peers.iter().map(Some).chain([None]);
         let others = all.filter(|&other| other != self.expected.as_ref());
         let place = self.tried % others.clone().count().max(1);

@@ -113,7 +113,7 @@ impl<G: Game> Session<G> {
                 if player.is_whole() {
                     held.knowledge = Knowledge::Whole;
                 }
-                (self.phase, self.fetched) = (Phase::Joining, 0..0);
+                (self.phase, self.fetched, self.pause) = (Phase::Joining, 0..0, None);
             }
             (_, Role::Spectator(_)) => {}
         }
@@ -276,6 +276,8 @@ impl<G: Game> Session<G> {
         match (&self.phase, &self.role) {
             (Phase::Running, Role::Player(player)) => player.status(now),
             (Phase::Running, Role::Spectator(spectator)) => spectator.status(),
+            // A server that is taking the match up again waits for the other players.
+            _ if self.pause.is_some() => Status::Paused,
             _ if self.log().ticks() == 0 => Status::Waiting,
             _ => Status::Reconnecting,
         }

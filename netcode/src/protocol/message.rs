@@ -191,8 +191,8 @@ pub struct Seating {
     pub logged: u32,
     /// How many of its reports the server needs no more.
     pub reports: u32,
-    /// The run of a server that writes the log. What another had logged but not confirmed is void.
-    pub run: u64,
+    /// Changes when the match is taken up again. What was logged but not confirmed is then void.
+    pub term: u64,
 }
 
 /// A match that is waiting.

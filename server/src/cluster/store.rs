@@ -58,9 +58,14 @@ impl Claim {
     }
 }
 
-/// The session that waits for a reply, and the number of its question.
+/// Who waits for a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Asker(pub SessionId, pub u64);
+pub(crate) enum Asker {
+    /// With the number of its question.
+    Session(SessionId, u64),
+    /// With its seed.
+    Match(u64),
+}
 
 #[derive(Debug)]
 pub(crate) enum Reply {

@@ -12,7 +12,7 @@ use super::{GroupKey, Lobby};
 use crate::{
     cluster::{
         Cluster,
-        store::{Asker, Claim, ENTRY_LIFE, Reply, Request},
+        store::{Asker, Claim, ENTRY_LIFE, LEASE, Reply, Request},
     },
     matches::{Lease, MatchId},
     sessions::{SessionId, State},
@@ -81,7 +81,17 @@ impl Lobby {
                     cluster.hear((now, sent_at), was_listed, &members, &issuer.keys);
                 }
             }
-            Reply::Owner(Asker(id, question), owner) => {
+            Reply::Owner(Asker::Match(seed), owner) => {
+                let lease = self.lease(now);
+                if let Some(&game) = self.seeds.get(&seed)
+                    && owner.is_some_and(|run| self.address_of(now, run).is_some())
+                    && !self.matches[game].is_over()
+                    && !self.matches[game].is_certain(now, lease)
+                {
+                    self.lose(now, game);
+                }
+            }
+            Reply::Owner(Asker::Session(id, question), owner) => {
                 let session = self.sessions.all.get_mut(id);
                 let asked = session.map(|session| &mut session.details.asked.1);
                 if asked.is_some_and(|asked| asked.take_if(|own| *own == question).is_some()) {
@@ -104,8 +114,8 @@ impl Lobby {
 
     /// Finds an entry, or claims it, on a session's behalf.
     pub(super) fn ask(&mut self, now: Duration, id: SessionId, name: &Name, claim: Option<Claim>) {
-        let asker = Asker(id, self.metrics.store_requests);
-        self.sessions[id].details.asked = (now, Some(asker.1));
+        let asker = Asker::Session(id, self.metrics.store_requests);
+        self.sessions[id].details.asked = (now, Some(self.metrics.store_requests));
         self.request(name, |name| match claim {
             Some(claim) => Request::Claim {
                 name,
@@ -131,17 +141,24 @@ impl Lobby {
             .collect()
     }
 
-    /// Writes a match's entries, if they are missing or soon will be, and keeps its clients' lists
-    /// of other servers fresh.
+    /// Tells a match's clients of the other servers, if those have changed.
+    pub(super) fn refresh_peers(&mut self, game: MatchId) {
+        let own = &mut self.matches[game];
+        if let Some(cluster) = &self.cluster
+            && own.peers_version != cluster.peers_version
+        {
+            own.peers_version = cluster.peers_version;
+            own.tell_all(&ToClient::Peers(cluster.peers(game)), &mut self.sessions);
+        }
+    }
+
+    /// Writes a match's entries, if they are missing or soon will be.
     pub(super) fn publish(&mut self, now: Duration, game: MatchId) {
         let Some((cluster, since)) = self.cluster.as_ref().zip(self.lease(now)) else {
             return;
         };
         let (own, run) = (&mut self.matches[game], cluster.own.run.id);
-        if std::mem::replace(&mut own.peers_version, cluster.peers_version) != own.peers_version {
-            own.tell_all(&ToClient::Peers(cluster.peers(game)), &mut self.sessions);
-        }
-        let is_certain = !own.is_over() && own.is_certain(now, Some(since), &self.sessions);
+        let is_certain = !own.is_over() && own.is_certain(now, Some(since));
         let is_fresh = |(at, was_certain): (Duration, bool)| {
             at >= since && now < at + ENTRY_LIFE / 2 && (was_certain || !is_certain)
         };
@@ -149,12 +166,14 @@ impl Lobby {
             return;
         }
         own.published_at = Some((now, is_certain));
+        let seed = own.seed;
         for name in self.names_of(game) {
             if is_certain {
                 self.set(&name, run);
             } else {
                 // Its players may have gone on to another server, whose entries then stand.
-                let (claim, asker) = (Claim::keep(run, 1), None);
+                let asker = matches!(name, Name::Match(_)).then_some(Asker::Match(seed));
+                let claim = Claim::keep(run, 1);
                 self.request(&name, |name| Request::Claim { name, claim, asker });
             }
         }
@@ -162,7 +181,10 @@ impl Lobby {
 
     /// Checks now and then that the directory sends others to where this session waits.
     pub(super) fn check_place(&mut self, now: Duration, id: SessionId) {
-        let (session, since) = (&self.sessions[id], self.lease(now));
+        let Some(since) = self.cluster.as_ref().and(self.lease(now)) else {
+            return;
+        };
+        let session = &self.sessions[id];
         let (mut checked, mut interval) = (session.details.asked.0.max(session.since), ROOM_CHECK);
         match session.state {
             State::Waiting(group) if self.groups[group].members[0] != id => return,
@@ -173,9 +195,11 @@ impl Lobby {
             }
             _ => {}
         }
-        if self.cluster.is_some()
-            && since.is_some_and(|at| checked < at || now >= checked + interval)
-        {
+        // Until the list of servers is complete, a live one may be taken for dead.
+        if checked < since + LEASE {
+            interval = QUEUE_CHECK;
+        }
+        if checked < since || now >= checked + interval {
             self.keep_place(now, id, None);
         }
     }

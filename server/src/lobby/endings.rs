@@ -8,7 +8,7 @@ use tracing::{info, warn};
 use super::{Lobby, directory::Name};
 use crate::{
     cluster::{HEARTBEAT, store::ENDED},
-    matches::MatchId,
+    matches::{Match, MatchId, Phase},
     sessions::State,
 };
 
@@ -25,7 +25,7 @@ const NOTICE: Duration = HEARTBEAT.saturating_mul(4);
 impl Lobby {
     pub(super) fn end(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
         let lease = self.lease(now);
-        if !self.matches[game].may_end(now, lease, &self.sessions) {
+        if !self.matches[game].is_undisputed(now, lease) {
             return self.lose(now, game);
         }
         self.vacate(game);
@@ -83,10 +83,10 @@ impl Lobby {
             .extend(self.matches[game].release_record(now, lease, is_exiting));
     }
 
-    /// Gives up every record that is kept back, and tells the cluster that those matches are over.
+    /// Gives up every record that is kept back, and tells the cluster which matches are over.
     pub fn release_records(&mut self, now: Duration) {
         for game in 0..self.matches.capacity() {
-            if (self.matches.get(game)).is_some_and(|ended| ended.record_held_since().is_some()) {
+            if self.matches.get(game).is_some_and(Match::is_over) {
                 self.release_record(now, game, true);
                 self.set(&Name::Match(self.matches[game].seed), ENDED);
             }
@@ -102,17 +102,20 @@ impl Lobby {
         held.any(|since| now < since + UNREACHABLE)
     }
 
-    /// Drops a match that another server has, or may have. Its clients dial again, and look for it.
+    /// Drops a match that another server has, or may have. Its clients dial again, and find it
+    /// there or bring it back.
     pub(super) fn lose(&mut self, now: Duration, game: MatchId) {
         warn!(
             r#match = self.matches[game].number,
-            "match dropped with no result, as it may have moved"
+            "match dropped, as it may have moved"
         );
         self.metrics.lost += 1;
         for id in self.matches[game].clients().collect::<Vec<_>>() {
             self.close(now, id);
         }
-        if !self.matches[game].is_over() {
+        let own = &self.matches[game];
+        if !own.is_over() {
+            self.remember(now, own.seed, own.epoch(), true);
             self.vacate(game);
         }
         self.forget(game);
@@ -138,7 +141,8 @@ impl Lobby {
             }
             if let (Some(cluster), Some(issuer)) = (&mut self.cluster, &self.issuer)
                 && let Some(moved) = self.matches.get_mut(game)
-                && moved.may_move(now, lease, &self.sessions)
+                && matches!(moved.phase, Phase::Running)
+                && moved.is_undisputed(now, lease)
                 && let Some(taker) = cluster.choose(now, moved.spec.id, &mut self.random)
                 && let Some(to) = cluster.other(now, taker.id).map(|taker| taker.at.clone())
             {

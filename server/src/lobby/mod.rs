@@ -23,9 +23,12 @@ use carom_netcode::{
 use rand_chacha::ChaCha20Rng;
 use slab::Slab;
 
-use self::groups::{Group, GroupKey};
 pub use self::requests::{Admission, AdmissionId};
 pub(crate) use self::{groups::GroupId, lookahead::Lookahead};
+use self::{
+    groups::{Group, GroupKey},
+    recoveries::Past,
+};
 use crate::{
     Config, Metrics, Record,
     cluster::Cluster,
@@ -50,8 +53,8 @@ pub(crate) struct Lobby {
     /// The matches that are being taken up again, by seed, and the seed for each of their secrets.
     pub recoveries: BTreeMap<u64, Recovery>,
     returning: HashMap<Secret, u64>,
-    /// By seed, the last epoch from which one was tried, and the date until which that matters.
-    recovered: HashMap<u64, (u32, Duration)>,
+    /// By seed, what is remembered of a match while its receipts may still be good.
+    pasts: HashMap<u64, Past>,
     /// How many matches have not ended, and how many sessions are spectators.
     pub running: usize,
     pub spectators: usize,
@@ -95,7 +98,7 @@ impl Lobby {
             cluster: None,
             recoveries: BTreeMap::new(),
             returning: HashMap::new(),
-            recovered: HashMap::new(),
+            pasts: HashMap::new(),
             running: 0,
             spectators: 0,
             groups,
@@ -200,8 +203,12 @@ impl Lobby {
 
     /// The server has not been running until now.
     pub fn wake(&mut self, now: Duration, slept: Duration) {
+        let lease = self.lease(now);
         for (_, game) in &mut self.matches {
             game.wake(now, slept);
+            if !game.is_over() {
+                game.is_certain(now, lease);
+            }
         }
         // An acknowledgement that was queued meanwhile may be from a player who has given up.
         for group in 0..self.groups.capacity() {

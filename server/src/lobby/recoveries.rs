@@ -18,6 +18,14 @@ use crate::{
     sessions::{SessionId, State},
 };
 
+/// The last epoch of a match that was dropped here, or that a recovery was tried from.
+pub(super) struct Past {
+    epoch: u32,
+    /// Whether it was dropped with no result, and so may be taken up again, even here.
+    is_dropped: bool,
+    at: Duration,
+}
+
 impl Lobby {
     /// Takes the date, as the time since 1970. With a lasting key, that starts the receipts.
     pub fn set_date(&mut self, now: Duration, date: Duration) {
@@ -39,7 +47,7 @@ impl Lobby {
     fn may_resume(&self, now: Duration, snapshot: &Snapshot) -> bool {
         let host = snapshot.host;
         match &self.cluster {
-            _ if host.id == self.run() => snapshot.is_handover,
+            _ if host.id == self.run() => snapshot.is_handover || self.was_dropped(snapshot),
             Some(cluster) if host.place != cluster.own.run.place => {
                 cluster.is_complete(now) && cluster.other(now, host.id).is_none()
             }
@@ -48,7 +56,24 @@ impl Lobby {
     }
 
     fn has_tried(&self, snapshot: &Snapshot) -> bool {
-        (self.recovered.get(&snapshot.seed)).is_some_and(|tried| tried.0 >= snapshot.version.0)
+        let past = self.pasts.get(&snapshot.seed);
+        past.is_some_and(|past| past.epoch >= snapshot.version.0) && !self.was_dropped(snapshot)
+    }
+
+    fn was_dropped(&self, snapshot: &Snapshot) -> bool {
+        let past = self.pasts.get(&snapshot.seed);
+        past.is_some_and(|past| past.is_dropped && past.epoch == snapshot.version.0)
+    }
+
+    pub(super) fn remember(&mut self, at: Duration, seed: u64, epoch: u32, is_dropped: bool) {
+        self.pasts.insert(
+            seed,
+            Past {
+                epoch,
+                is_dropped,
+                at,
+            },
+        );
     }
 
     /// Whether a session's receipt gives its match to this server.
@@ -75,20 +100,34 @@ impl Lobby {
         };
         let (manifest, snapshot, run) = (&receipt.manifest, &receipt.snapshot, self.run());
         if let Some(host) = self.address_of(now, snapshot.host.id) {
+            // It was claimed here while that server seemed dead.
+            if owner == Some(run) {
+                self.set(&Name::Match(manifest.seed), snapshot.host.id);
+            }
             self.redirect(now, id, Some(host));
             return true;
         }
         if !self.may_resume(now, snapshot) || self.has_tried(snapshot) {
             return false;
         }
+        // The others may have it by now, so a server that cannot ask lets them be tried first.
+        if self.was_dropped(snapshot) && self.lease(now).is_none() && greeting.moves == 0 {
+            return false;
+        }
+        // No other server takes a match from one that is alive, unless it is handed over.
         let is_handed = self.is_handed_here(id);
+        let is_own = is_handed || self.was_dropped(snapshot);
         let has_room =
             self.running + self.recoveries.len() < with_spare(self.config.limits.matches);
         let spec = self.config.spec_of(manifest);
-        let spec = spec.filter(|_| has_room && (is_handed || self.draining.is_none()));
+        let spec = spec.filter(|_| has_room && (is_own || self.draining.is_none()));
         if self.linked(now).is_some() && !(spec.is_some() && (is_handed || owner == Some(run))) {
             // The store settles where the players meet.
-            let chosen = self.choose(now, manifest.spec.0);
+            let chosen = if is_own {
+                run
+            } else {
+                self.choose(now, manifest.spec.0)
+            };
             if chosen != run || spec.is_some() {
                 let claim = Claim {
                     replaces: owner,
@@ -188,8 +227,10 @@ impl Lobby {
         for seed in Vec::from_iter(self.recoveries.keys().copied().filter(is_due)) {
             self.advance_recovery(now, seed);
         }
-        if let Some(issuer) = self.issuer.as_ref().filter(|_| self.turn == 0) {
-            self.recovered.retain(|_, tried| issuer.date(now) < tried.1);
+        // Its last server may have issued receipts for a while, and by a clock that was ahead.
+        if self.turn == 0 {
+            self.pasts
+                .retain(|_, past| now < past.at + 3 * RECEIPT_LIFE);
         }
     }
 
@@ -211,7 +252,7 @@ impl Lobby {
     }
 
     /// Takes a recovery out of every index. One that is `done` is not tried again.
-    fn remove_recovery(&mut self, seed: u64, done: bool) -> Option<Recovery> {
+    fn remove_recovery(&mut self, now: Duration, seed: u64, done: bool) -> Option<Recovery> {
         let recovery = self.recoveries.remove(&seed)?;
         for player in recovery.manifest.players.iter().flatten() {
             if self.returning.get(&player.secret) == Some(&seed) {
@@ -219,10 +260,7 @@ impl Lobby {
             }
         }
         if done {
-            // Its last server may have issued newer receipts than any that were shown.
-            let until = recovery.snapshot.expiry() + 2 * RECEIPT_LIFE;
-            self.recovered
-                .insert(seed, (recovery.snapshot.version.0, until));
+            self.remember(now, seed, recovery.snapshot.version.0, false);
         }
         Some(recovery)
     }
@@ -230,7 +268,7 @@ impl Lobby {
     /// Gives up a match that belongs at another server after all.
     pub(super) fn abort_recovery(&mut self, now: Duration, seed: u64, to: Option<Destination>) {
         for id in self
-            .remove_recovery(seed, false)
+            .remove_recovery(now, seed, false)
             .iter()
             .flat_map(Recovery::sessions)
         {
@@ -242,7 +280,7 @@ impl Lobby {
         warn!("a match could not be taken up again: {cause}");
         self.metrics.lost += 1;
         for id in self
-            .remove_recovery(seed, true)
+            .remove_recovery(now, seed, true)
             .iter()
             .flat_map(Recovery::sessions)
         {
@@ -252,7 +290,7 @@ impl Lobby {
 
     fn resume(&mut self, now: Duration, seed: u64) {
         self.metrics.resumed += 1;
-        let (recovery, number) = (self.remove_recovery(seed, true), self.last_number());
+        let (recovery, number) = (self.remove_recovery(now, seed, true), self.last_number());
         let (Some(recovery), Some(issuer)) = (recovery, &self.issuer) else {
             return;
         };

@@ -141,6 +141,13 @@ impl Lobby {
         let Some(&(game, seat)) = self.tickets.get(&greeting.secret) else {
             return self.enter_recovery(now, id, greeting);
         };
+        let lease = self.lease(now);
+        let is_certain = self.matches[game].is_over() || self.matches[game].is_certain(now, lease);
+        // With only a ticket, it cannot say whether the match has moved. Another server may know.
+        if !is_certain && greeting.held.is_none() && greeting.moves == 0 {
+            self.redirect(now, id, None);
+            return true;
+        }
         let (own, receipt) = (&self.matches[game], &self.sessions[id].details.receipt);
         let is_behind = |receipt: &Receipt| {
             receipt.snapshot.seed == own.seed && receipt.snapshot.version.0 > own.epoch()

@@ -10,7 +10,7 @@ use carom_netcode::{
 use super::{GroupKey, Lobby, directory::Name};
 use crate::{
     cluster::store::{Claim, ENDED},
-    limits::{MATCH_WAIT, RECEIPT_LIFE, STORE_WAIT},
+    limits::{MATCH_WAIT, RECEIPT_LIFE, STORE_WAIT, TICKET_WAIT},
     sessions::{SessionId, State},
 };
 
@@ -205,7 +205,12 @@ impl Lobby {
         let is_over =
             owner == Some(ENDED) || held.is_some_and(|held| held.knowledge == Knowledge::Result);
         let is_coming = held.is_some_and(|held| self.recoveries.contains_key(&held.seed));
-        if !is_over && (is_coming || may_turn_up && now < session.since + MATCH_WAIT) {
+        // A player may rather start afresh, if its ticket is an old one.
+        let wait = match greeting.ask {
+            Ask::Watch(_) => MATCH_WAIT,
+            _ => TICKET_WAIT,
+        };
+        if !is_over && (is_coming || may_turn_up && now < session.since + wait) {
             return;
         }
         match (&greeting.ask, &mut self.sessions[id].details.greeting) {

@@ -46,12 +46,13 @@ impl Lobby {
                 continue;
             }
             self.publish(now, game);
+            self.refresh_peers(game);
             let (lease, current) = (self.lease(now), &mut self.matches[game]);
             let Phase::Ended { at, .. } = current.phase else {
                 if let Some(verdict) = current.check(now, &mut self.sessions) {
                     self.end(now, game, verdict);
                 } else if let Some(issuer) = &self.issuer {
-                    current.is_certain(now, lease, &self.sessions);
+                    current.is_certain(now, lease);
                     current.renew_receipts(now, issuer, &mut self.sessions);
                 }
                 continue;

@@ -31,6 +31,8 @@ pub(super) struct Clock {
     max_ticks: u32,
     /// The seats that are being logged as absent. Free ones are from the start.
     pub absent: SeatSet,
+    /// The seats that are waited for as in a game that pauses.
+    pub awaited: SeatSet,
 }
 
 impl Clock {
@@ -53,6 +55,7 @@ impl Clock {
             lead: info.ticks_in(MAX_LEAD),
             max_ticks: info.max_ticks(),
             absent: (0..seats).collect(),
+            awaited: SeatSet::default(),
         }
     }
 
@@ -133,6 +136,8 @@ impl Clock {
             (Some(_), Some(fastest)) => fastest + self.slack,
             (Some(_), None) => self.due,
         };
+        let awaited = self.awaited.iter().map(|seat| log.lengths()[seat]);
+        let most = awaited.fold(most, |most, length| most.min(length + self.slack));
         self.due = due.min(most);
         if due > most {
             self.origin = now - self.micros(most.saturating_sub(1));
@@ -144,7 +149,8 @@ impl Clock {
         let Some(wait) = self.wait else { return };
         for seat in 0..log.seats() {
             let logged = log.lengths()[seat];
-            if self.absent.contains(seat) || self.due > logged + wait {
+            let is_late = self.absent.contains(seat) || self.due > logged + wait;
+            if is_late && !self.awaited.contains(seat) {
                 self.absent.set(seat, true);
                 (logged..self.due).for_each(|_| log.push(seat, None));
             }

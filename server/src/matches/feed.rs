@@ -150,6 +150,7 @@ impl Match {
 
     #[inline]
     pub fn write_frame(&mut self, seat: usize, out: &mut Vec<u8>) {
+        let is_withheld = self.seats[seat].is_withheld;
         let ((shortest, sum), feed, confirmed) = (
             self.others(seat),
             &mut self.seats[seat].feed,
@@ -157,7 +158,7 @@ impl Match {
         );
         (feed.framed, feed.ack_due) = ([shortest, sum, self.clock.due], false);
         feed.overflowed = confirmed - feed.sent > MAX_BLOCK_TICKS;
-        if !feed.overflowed && !feed.told {
+        if !feed.overflowed && !feed.told && !is_withheld {
             frame::write_tick(feed.sent, out);
             let sender = (feed.sent >= feed.own_from).then_some(seat);
             let room = MAX_FRAME - size_of::<Mac>();
@@ -175,6 +176,9 @@ impl Match {
         let (is_over, Some(id)) = (self.is_over(), self.session(seat)) else {
             return;
         };
+        if self.seats[seat].is_withheld && !is_over {
+            return;
+        }
         let (feed, confirmed) = (&mut self.seats[seat].feed, self.log.ticks());
         if (feed.overflowed || is_over || confirmed - feed.sent > MAX_BLOCK_TICKS) && !feed.told {
             let end = confirmed

@@ -9,12 +9,8 @@ use std::time::Duration;
 
 use carom_netcode::SeatSet;
 
-use super::{
-    Match, Phase, Record, Tenure,
-    pause::{AWAY, BACK, GRACE},
-    receipts::Receipts,
-};
-use crate::{limits::RECEIPT_LIFE, sessions::Sessions};
+use super::{Match, Phase, Record, Tenure, pause::AWAY, receipts::Receipts};
+use crate::limits::RECEIPT_LIFE;
 
 /// Since when no other server can have taken this one for dead; none while one may.
 pub(crate) type Lease = Option<Duration>;
@@ -37,42 +33,29 @@ impl Receipts {
 }
 
 impl Match {
-    /// Whether it is certain that no other server has the match. After a lapse of the lease, that
-    /// takes players who are still here when what was queued for the server has run out.
-    pub fn is_certain(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
-        let here = self.here(now, sessions);
+    /// Whether it is certain that no other server has the match. While it is not, the match does
+    /// not play on without the seats that could have taken it there.
+    pub fn is_certain(&mut self, now: Duration, lease: Lease) -> bool {
+        let (steady, held) = (self.pause.steady(now), self.held());
+        let here = (self.seats_where(|_| true))
+            .filter(|seat| steady.contains(seat) || !held.contains(seat));
         let Some(receipts) = &mut self.receipts else {
             return true;
         };
-        let is_certain = lease.is_some_and(|since| {
-            receipts.certain_at >= since || now >= since + BACK && receipts.depends_on(here)
-        });
+        let is_certain =
+            lease.is_some_and(|since| receipts.certain_at >= since) || receipts.depends_on(here);
         if is_certain {
             receipts.certain_at = now;
         }
+        self.clock.awaited = receipts
+            .needed
+            .filter(|seat| !is_certain && held.contains(seat));
         is_certain
     }
 
-    /// Whether the players may be given a result.
-    pub fn may_end(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
-        let is_held_here = |own: &Self| {
-            let here = own.here(now, sessions);
-            (own.receipts.as_ref()).is_some_and(|receipts| receipts.depends_on(here))
-        };
-        self.untold().is_empty() && (self.is_certain(now, lease, sessions) || is_held_here(self))
-    }
-
-    /// Whether it can go to another server, with no doubt going along.
-    pub fn may_move(&mut self, now: Duration, lease: Lease, sessions: &Sessions) -> bool {
-        matches!(self.phase, Phase::Running)
-            && self.untold().is_empty()
-            && self.is_certain(now, lease, sessions)
-    }
-
-    /// The seats that are heard, or have gone for good from this server.
-    fn here(&self, now: Duration, sessions: &Sessions) -> SeatSet {
-        let (taken, held) = (self.seats_where(|_| true), self.held());
-        taken.filter(|seat| !held.contains(seat) || self.silence(now, seat, sessions) < GRACE)
+    /// Whether it may be given a result, or be handed over.
+    pub fn is_undisputed(&mut self, now: Duration, lease: Lease) -> bool {
+        self.untold().is_empty() && self.is_certain(now, lease)
     }
 
     /// The seats that must yet show that they know where the match went on.

@@ -84,6 +84,9 @@ struct Seat {
     session: Option<u32>,
     /// Whether this server has had a frame from it.
     has_played: bool,
+    /// Whether the match could be taken up again without it. It is then sent no ticks, which it
+    /// might be the only one to hold.
+    is_withheld: bool,
     feed: Feed,
 }
 
@@ -284,7 +287,7 @@ impl Match {
             confirmed: self.log.ticks(),
             logged: self.log.lengths()[seat],
             reports: self.judge.reconnect(seat),
-            run: self.receipts.as_ref().map_or(0, |receipts| receipts.run),
+            term: self.receipts.as_ref().map_or(0, |receipts| receipts.term()),
         };
         sessions.send(id, &ToClient::Seat(seating));
         if self.judge.agreed_claims > 0 {

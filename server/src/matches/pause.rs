@@ -84,6 +84,14 @@ impl PauseClock {
         }
     }
 
+    /// The seats that have been in touch for long enough that it was not just queued packets.
+    pub fn steady(&self, now: Duration) -> SeatSet {
+        let now = now.min(self.checked);
+        (0..self.accounts.len())
+            .filter(|&seat| now >= self.accounts[seat].missed_at + BACK)
+            .collect()
+    }
+
     pub fn used(&self, seat: usize) -> Duration {
         self.accounts[seat].used
     }

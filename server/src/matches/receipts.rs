@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Receipts {
-    pub run: u64,
+    run: u64,
     /// The date of the first tick.
     start: Duration,
     /// The latest, sealed; when the snapshot was made, and its version.
@@ -63,6 +63,11 @@ impl Receipts {
             ..Self::default()
         })
     }
+
+    /// Differs from that of any other server's turn with the match, and of this one's earlier turns.
+    pub fn term(&self) -> u64 {
+        self.run.wrapping_add(self.version.0.into())
+    }
 }
 
 impl Match {
@@ -92,13 +97,15 @@ impl Match {
         };
         let (taken, held) = (self.seats_where(|_| true), self.held());
         let heard = held.filter(|seat| self.silence(now, seat, sessions) < BACK);
+        let kept = held.filter(|seat| receipts.needed.contains(seat));
         let needed = match self.spec.info.absence {
             Absence::Pause(_) => held,
-            // When nobody is heard, it is the server that is away.
-            Absence::PlayOn { .. } => held.filter(|seat| {
-                heard.contains(seat)
-                    || self.untold().contains(seat)
-                    || heard.len() < 2 && receipts.needed.contains(seat)
+            // While it may have moved, nothing changes.
+            _ if receipts.certain_at < now => kept,
+            // When hardly anybody is heard, it is the server that is away.
+            _ => held.filter(|seat| match kept.contains(seat) {
+                true => heard.contains(seat) || heard.len() < 2 || self.untold().contains(seat),
+                false => heard.contains(seat) && self.session(seat).is_some(),
             }),
         };
         if (taken, held, needed) != (receipts.taken, receipts.held, receipts.needed)
@@ -172,6 +179,7 @@ impl Match {
             receipts.manifest = issuer.keys.seal(Purpose::Manifest, &manifest);
         }
         for (seat, bearer) in receipts.seats.iter_mut().enumerate() {
+            self.seats[seat].is_withheld = !needed.contains(seat);
             if !needed.contains(seat) {
                 bearer.needed_since = Duration::MAX;
             } else if !receipts.needed.contains(seat) {

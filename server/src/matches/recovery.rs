@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use carom_netcode::{
     Log, SeatSet,
     internal::{
-        Ask, Greeting, Knowledge, ToClient,
+        Ask, Greeting, Knowledge, Pause, ToClient,
         frame::{self, Mac},
     },
 };
@@ -31,6 +31,7 @@ pub(crate) struct Recovery {
     pub snapshot: Snapshot,
     spec: Arc<MatchSpec>,
     opened_at: Duration,
+    announced_at: Duration,
     seats: Vec<Returner>,
     /// None until it is first fetched, and again if it must be fetched anew.
     fetched: Option<Fetched>,
@@ -56,6 +57,7 @@ struct Returner {
     proof: (u32, Mac),
     /// The date until which it vouches that nothing more was confirmed to it.
     vouches_until: Duration,
+    holds_match: bool,
     has_left: bool,
 }
 
@@ -72,6 +74,7 @@ impl Recovery {
             snapshot: receipt.snapshot.clone(),
             spec,
             opened_at: now,
+            announced_at: now,
             seats: vec![Returner::default(); receipt.manifest.players.len()],
             fetched: None,
             fetches: 0,
@@ -109,7 +112,7 @@ impl Recovery {
         receipt: Option<&Receipt>,
     ) {
         let returner = &mut self.seats[seat];
-        returner.session = Some(id);
+        (returner.session, returner.holds_match) = (Some(id), greeting.held.is_some());
         returner.proof = receipt.map_or_else(Default::default, |receipt| receipt.proof);
         let knowledge = greeting.held.as_ref().map(|held| held.knowledge);
         // One who vouched before its program was restarted has said nothing of what is fetched now.
@@ -165,6 +168,16 @@ impl Recovery {
         let missing = staying.filter(|seat| !is_here(seat));
         let witnesses = needed.filter(|seat| staying.contains(seat) && !missing.contains(seat));
         let has_all = missing.filter(|seat| needed.contains(seat)).is_empty();
+        if !has_all && now >= self.announced_at + Duration::from_secs(1) {
+            self.announced_at = now;
+            let pause = ToClient::Paused(Pause {
+                seats: missing.filter(|seat| needed.contains(seat)),
+                left: (self.snapshot.expiry() - date).as_millis() as u32,
+            });
+            let holders = self.seats.iter().filter(|seat| seat.holds_match);
+            (holders.filter_map(|seat| seat.session))
+                .for_each(|id| sessions.send_if_clear(id, &pause));
+        }
         let longest = witnesses
             .iter()
             .max_by_key(|&seat| self.seats[seat].proof.0);

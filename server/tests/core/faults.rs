@@ -429,10 +429,17 @@ fn seeds_that_once_failed_settle_rightly() {
     let mut soak = Soak::new(&Rules::classic(), Bots::new(DuelPlayer::pick)).unwrap();
     soak.faults = true;
     for (seed, story) in [
-        (30_000_345, "queued packets from one who has given up"),
-        (30_015_236, "a dead connection is placed after the live one"),
-        (30_039_452, "the same, with a changed address"),
-        (30_031_781, "an outage under a fast clock"),
+        (
+            1389,
+            "a draining server drops a match that no other will take",
+        ),
+        (1556, "a ticket leads to a server whose match has moved"),
+        (
+            1597,
+            "a server wakes to an ending that it cannot be sure of",
+        ),
+        (2476, "a spectator waits longer than the players take"),
+        (4893, "a match is resumed by the run that dropped it"),
     ] {
         assert_eq!(soak.play(seed).failure, None, "{story}");
     }

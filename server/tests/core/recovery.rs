@@ -142,8 +142,11 @@ fn a_player_who_comes_back_alone_wins_nothing() {
     let [gone, back] = pair(&mut lab, Profile::WIFI);
     lab.host(gone).asleep = true;
     crash(&mut lab, seconds(1));
+    lab.run(seconds(3));
+    let (awaited, _) = lab[back].pause_left().unwrap();
+    assert_eq!(Vec::from_iter(awaited.iter()), [0]);
     assert_no_result(&mut lab);
-    assert!(matches!(lab[back].status(), Status::Failed(_)));
+    assert_eq!(lab[back].status(), LOST);
 }
 
 #[test]

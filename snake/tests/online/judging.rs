@@ -178,3 +178,14 @@ fn a_panic_in_the_referees_step_ends_that_match_alone() {
     assert!(is_decided(finish(&mut lab, &spared).0));
     assert_eq!(lab.server.metrics().panics, 1);
 }
+
+#[test]
+fn a_player_who_was_removed_stays_so_when_the_server_restarts() {
+    let mut lab = refereed();
+    let players = with_bugs(&mut lab, false, &[SOUND, SOUND, SOUND, GREEDY]);
+    lab.restart(0);
+    let (verdict, _) = finish(&mut lab, &players[..3]);
+    assert!(is_decided(verdict));
+    assert_eq!(Vec::from_iter(verdict.removed.iter()), [3]);
+    assert_eq!(lab.server.metrics().resumed, 1);
+}

@@ -4,13 +4,15 @@ mod absence;
 mod hosting;
 mod judging;
 mod processes;
+mod restarts;
 mod rooms;
 mod tutorial;
 
 use std::time::Duration;
 
 use carom_netcode::{
-    Client, ClientConfig, Game, Name, Reason, Replay, Request, Status, Verdict, netem::Profile,
+    Client, ClientConfig, Game, Name, Reason, Replay, Request, SecretKey, Status, Verdict,
+    netem::Profile,
 };
 use carom_server::{
     Config, Hosted,
@@ -34,6 +36,7 @@ fn lab_of(hosted: Hosted) -> Lab {
     Lab::new(
         Config {
             keep_records: true,
+            key: Some(SecretKey::from_bytes([3; 32])),
             ..Config::new(hosted)
         },
         1,
@@ -91,7 +94,12 @@ fn finish<G: Game>(lab: &mut Lab, clients: &[Handle<G>]) -> (Verdict, Replay<Sna
     assert!(lab.run_until(seconds(300), |lab| {
         clients.iter().all(|&client| lab[client].status().is_over())
     }));
-    let replay = Replay::<Snakes>::new(lab.server.poll_record().unwrap().recording).unwrap();
+    let mut record = None;
+    lab.run_until(seconds(50), |lab| {
+        record = lab.server.poll_record();
+        record.is_some()
+    });
+    let replay = Replay::<Snakes>::new(record.unwrap().recording).unwrap();
     for &client in clients {
         assert_eq!(lab[client].status(), Status::Ended(replay.verdict));
     }

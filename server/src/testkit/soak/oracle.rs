@@ -130,6 +130,14 @@ impl<G: Game> Trial<'_, G> {
         })
     }
 
+    /// Whether the match had ended, or all but, by the last tick that a program holds.
+    fn is_at_the_end(&self, process: &Process<G>) -> bool {
+        let ticks = |process: &Process<G>| process.client.log().map_or(0, Log::ticks);
+        let longest = self.processes().map(|(_, other)| ticks(other)).max();
+        let is_absent = matches!(G::ABSENCE, Absence::PlayOn { .. });
+        is_absent || longest <= Some(ticks(process) + G::TICK_RATE)
+    }
+
     /// Whether a match that moved may rightly have been lost: for want of a key, of time, or of a
     /// player who could vouch for it.
     fn may_be_lost(&self) -> bool {
@@ -205,7 +213,13 @@ impl<G: Game> Trial<'_, G> {
     ) -> Result<(), String> {
         let own = &self.clients[client];
         let apart = self.lost(|injected| injected.client.is_none_or(|whose| whose == client));
-        let server_went = self.may_be_lost();
+        // A server that goes just after the end takes the result from those who have not heard it.
+        let mut statuses = self.processes().map(|(_, other)| other.client.status());
+        let missed_the_end = self.has_moved()
+            && !apart.is_zero()
+            && statuses.any(|status| matches!(status, Status::Ended(_)))
+            && self.is_at_the_end(process);
+        let server_went = self.may_be_lost() || missed_the_end;
         let mut records = self.records.iter();
         let was_removed =
             own.lied && records.any(|record| !record.recording.verdict.removed.is_empty());
