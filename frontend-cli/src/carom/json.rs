@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use carom_net::{Duel, Endpoint, Name, Recording, Session as _, Stats, Status, json::JsonClient};
 use carom_server::Config;
 use carom_sim::{Bot, Level, Rules, Seat};
@@ -48,12 +48,15 @@ pub fn bot(command: &online::Bot, cli: &Cli<Duel>) -> Result<()> {
         command.seed.or_random()?,
         command.server.connect()?,
     );
-    let plain =
-        command.room.is_none() && command.ticket.is_none() && command.server.server_key.is_none();
-    ensure!(
-        plain,
-        "the JSON dialect has no --room, --ticket or --server-key"
-    );
+    let native = [
+        ("--room", command.room.is_some()),
+        ("--ticket", command.ticket.is_some()),
+        ("--server-key", command.server.server_key.is_some()),
+        ("--token", command.server.token.is_some()),
+    ];
+    if let Some((option, _)) = native.iter().find(|(_, is_given)| *is_given) {
+        bail!("the JSON dialect has no {option}");
+    }
     command
         .server
         .report(&connection.run(player(cli, command.name.clone(), &rules, seed), None))

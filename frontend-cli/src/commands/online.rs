@@ -38,7 +38,7 @@ pub struct ServerOptions {
     pub server_key: Option<PublicKey>,
     /// Give this to a server that checks whom it admits
     #[arg(long, value_name = "TEXT")]
-    token: Option<String>,
+    pub token: Option<String>,
     #[command(flatten)]
     replay: ReplayFile,
     #[command(flatten)]

@@ -286,6 +286,7 @@ fn options_that_cannot_be_honoured_are_refused_and_no_file_is_harmed() {
     for (options, cause) in [
         ("--ticket notes", "it holds something else"),
         ("--protocol json --room a", "has no --room"),
+        ("--protocol json --token a", "has no --token"),
     ] {
         let bot = host.spawn(&format!("bot {options}"));
         host.finish(bot).refused(2, cause);
