@@ -93,6 +93,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 let way = usize::from(choice % 8 - 3);
                 (0..tape.byte() % 4).for_each(|_| rewrite(&mut side.last[way], &mut tape));
                 match way {
+                    // It has become a native datagram, which would get a native answer.
+                    0 if side.last[0].first() >= Some(&0x80) => {}
                     0 => server.handle_datagram(now, side.address, &side.last[0]),
                     _ => side.client.handle_datagram(now, &side.last[1]),
                 }
