@@ -16,6 +16,9 @@ const RIM: f32 = 1.5;
 /// How far the core does, which hides the smoothed edges where two walls join.
 const OVERLAP: f32 = 0.4;
 
+/// With more pieces than this in sight, their glows would only add up to a costly haze.
+const MAX_GLOWING: usize = 8192;
+
 /// What can be seen of a wall, in points on the screen.
 #[derive(Debug)]
 enum Piece {
@@ -49,7 +52,9 @@ fn draw(paint: &mut Painter, camera: &Camera, arena: &Arena, seen: Rect) {
         }
     };
     let core = ink::RAISED.mix(ink::EDGE, 0.4);
-    layer(0.0, 12.0, ink::WALL.light(0.14));
+    if pieces.len() <= MAX_GLOWING {
+        layer(0.0, 12.0, ink::WALL.light(0.14));
+    }
     layer(RIM, 0.0, ink::WALL);
     layer(OVERLAP, 0.0, core);
     for piece in &pieces {
