@@ -194,6 +194,7 @@ impl Lobby {
         let is_expected = (self.linked(now).zip(self.draining))
             .is_some_and(|(cluster, since)| !cluster.has_heard_since(since + NOTICE));
         self.running == 0
+            && (is_replaced || self.recoveries.is_empty())
             && !is_expected
             && self.matches.iter().all(|(_, game)| {
                 !game.owes_result(now, patience, &self.sessions)

@@ -120,7 +120,9 @@ impl Lobby {
         let has_room =
             self.running + self.recoveries.len() < with_spare(self.config.limits.matches);
         let spec = self.config.spec_of(manifest);
-        let spec = spec.filter(|_| has_room && (is_own || self.draining.is_none()));
+        let spec = spec.filter(|_| {
+            has_room && (is_own || self.draining.is_none() || !self.can_pass_on(now, greeting))
+        });
         if self.linked(now).is_some() && !(spec.is_some() && (is_handed || owner == Some(run))) {
             // The store settles where the players meet.
             let chosen = if is_own {

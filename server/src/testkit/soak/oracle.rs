@@ -148,6 +148,7 @@ impl<G: Game> Trial<'_, G> {
         self.has_moved()
             && (!self.has_key
                 || has_gone
+                || self.lab.servers() == 1 && self.had(|fault| fault == Fault::ServerDrained)
                 || self.had(|fault| matches!(fault, Fault::Restart | Fault::ServerStopped))
                 || self.lost(|_| true) >= AWAY)
     }
