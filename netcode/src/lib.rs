@@ -57,7 +57,7 @@ pub use self::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        game::{Run, runs, undecided},
+        game::{Run, new_game, runs},
         protocol::{
             Ask, Ending, Entry, Greeting, Held, Knowledge, Pause, Receipt, RematchState, Seating,
             Secret, Start, ToClient, ToServer,

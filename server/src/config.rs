@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use carom_netcode::{
     Game, GameId, GameInfo, Label, Name, PackedSetup, Refusal, SecretKey, SetupChoice, SetupError,
-    internal::undecided, portable_checksum,
+    internal::new_game, portable_checksum,
 };
 
 use crate::{
@@ -135,13 +135,14 @@ impl Hosted {
             // The referee starts from what the players are sent, in case JSON changes anything.
             let setup = PackedSetup::new(setup)?;
             let unpacked = setup.unpack()?;
-            undecided(G::new(&unpacked, *G::SEATS.start(), 0)?)?;
+            let (info, players) = (GameInfo::of::<G>(), usize::from(*G::SEATS.start()));
+            new_game(&info, players, |seats| G::new(&unpacked, seats, 0))?;
             let new_referee = Some(referee_for::<G>(unpacked));
             hosted.setups.push((
                 name,
                 Arc::new(MatchSpec {
-                    id: portable_checksum(&(GameInfo::of::<G>(), setup.digest()?)),
-                    info: GameInfo::of::<G>(),
+                    id: portable_checksum(&(&info, setup.digest()?)),
+                    info,
                     setup,
                     new_referee,
                 }),

@@ -2,7 +2,7 @@
 
 use super::{Client, Failure, Phase, Server, Session, State};
 use crate::{
-    game::{Game, SetupError, undecided},
+    game::{Game, new_game},
     protocol::{Ask, Entry, Greeting, Refusal, Request, Start, ToClient, ToServer},
     transport::{PublicKey, secret},
 };
@@ -107,17 +107,13 @@ impl<G: Game> Client<G> {
     }
 
     fn begin(&mut self, start: Start) -> Result<(), Failure> {
-        let seats = u8::try_from(start.names.len())
-            .ok()
-            .filter(|seats| self.info.seats.contains(seats));
-        let seats = seats
-            .filter(|&seats| start.seat.is_none_or(|seat| seat < seats))
-            .ok_or(Failure::Protocol)?;
+        let players = start.names.len();
+        if start.seat.is_some_and(|seat| usize::from(seat) >= players) {
+            return Err(Failure::Protocol);
+        }
         let started = start.setup.unpack().and_then(|setup| {
-            Ok::<_, SetupError>((
-                undecided((self.new_game)(&setup, seats, start.seed)?)?,
-                setup,
-            ))
+            let new = |seats| (self.new_game)(&setup, seats, start.seed);
+            Ok((new_game(&self.info, players, new)?, setup))
         });
         let (game, setup) = started.map_err(|error| {
             self.setup_error = Some(error);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::View;
 use crate::{
-    game::{Game, GameInfo, Name, Packed, PerSeat, SeatSet, SetupError, undecided},
+    game::{Game, GameInfo, Name, Packed, PerSeat, SeatSet, SetupError, new_game},
     rollback::Clock,
 };
 
@@ -49,16 +49,9 @@ pub struct Offline<G> {
 impl<G: Game> Offline<G> {
     /// A match with a seat for each name.
     pub fn new(setup: &G::Setup, names: Vec<Name>, seed: u64) -> Result<Self, SetupError> {
-        GameInfo::of::<G>().check().map_err(SetupError::new)?;
-        let (least, most) = G::SEATS.into_inner();
-        let seats = u8::try_from(names.len())
-            .ok()
-            .filter(|seats| G::SEATS.contains(seats));
-        let seats = seats.ok_or_else(|| {
-            SetupError::new(format_args!("a match is for {least} to {most} players"))
-        })?;
+        let new = |seats| G::new(setup, seats, seed);
         Ok(Self {
-            game: undecided(G::new(setup, seats, seed)?)?,
+            game: new_game(&GameInfo::of::<G>(), names.len(), new)?,
             names,
             clock: None,
             phase: 0.0,

@@ -23,7 +23,7 @@ pub use self::{
     log::Log,
     run::{CHECK_INTERVAL, Checkpoint, Claim, Report, Run, fold_checksum},
     seats::{MAX_SEATS, PerSeat, Ranks, SeatSet},
-    setup::{PackedSetup, SetupError, undecided},
+    setup::{PackedSetup, SetupError, new_game},
     text::{Label, MAX_TEXT_CHARS, Name, Room, TextError},
     verdict::{Claims, Foul, FoulKind, Reason, Verdict},
 };

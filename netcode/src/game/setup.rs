@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Game, portable_checksum, printable};
+use super::{Game, GameInfo, portable_checksum, printable};
 
 /// Why a game cannot start from a setup.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,8 +16,21 @@ impl SetupError {
     }
 }
 
-/// A new game, unless it is over already. Such a one may never be stepped, so its match could not end.
-pub fn undecided<G: Game>(game: G) -> Result<G, SetupError> {
+/// Makes a game for this many players, if that is one of its sizes.
+///
+/// One that is over already is refused. It may never be stepped, so its match could not end.
+pub fn new_game<G: Game>(
+    info: &GameInfo,
+    players: usize,
+    new: impl FnOnce(u8) -> Result<G, SetupError>,
+) -> Result<G, SetupError> {
+    let (least, most) = (info.seats.start(), info.seats.end());
+    let seats = u8::try_from(players)
+        .ok()
+        .filter(|seats| info.seats.contains(seats));
+    let game = new(seats.ok_or_else(|| {
+        SetupError::new(format_args!("a match is for {least} to {most} players"))
+    })?)?;
     match game.outcome() {
         None => Ok(game),
         Some(_) => Err(SetupError::new(

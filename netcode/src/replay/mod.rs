@@ -18,7 +18,7 @@ pub use self::{
 };
 use crate::game::{
     Game, GameId, GameInfo, Log, MAX_SEATS, Name, Packed, PackedSetup, Report, Run, SetupError,
-    Verdict, undecided,
+    Verdict, new_game,
 };
 
 /// The most bytes of JSON in a replay's setup. A match on one machine may have a larger one than a
@@ -78,7 +78,7 @@ impl<G: Game> Replay<G> {
     fn with_game(
         recording: Recording,
         info: &GameInfo,
-        new_game: impl FnOnce(&G::Setup, u8, u64) -> Result<G, SetupError>,
+        new: impl FnOnce(&G::Setup, u8, u64) -> Result<G, SetupError>,
     ) -> Result<Self, ReplayError> {
         if recording.game != info.id {
             return Err(ReplayError::OtherGame {
@@ -94,7 +94,9 @@ impl<G: Game> Replay<G> {
         }
         let setup = recording.setup.unpack_within(MAX_SETUP_BYTES)?;
         Ok(Self::started(
-            undecided(new_game(&setup, seats, recording.seed)?)?,
+            new_game(info, seats.into(), |seats| {
+                new(&setup, seats, recording.seed)
+            })?,
             setup,
             recording,
         ))
@@ -116,14 +118,11 @@ impl<G: Game> Replay<G> {
         names: &[Name],
         inputs: impl IntoIterator<Item = Tick>,
     ) -> Result<Self, SetupError> {
-        let seats = u8::try_from(names.len())
-            .ok()
-            .filter(|seats| G::SEATS.contains(seats));
-        let seats = seats.ok_or_else(|| SetupError::new("the game has no match of that size"))?;
-        let start = undecided(G::new(setup, seats, seed)?)?;
+        let info = GameInfo::of::<G>();
+        let start = new_game(&info, names.len(), |seats| G::new(setup, seats, seed))?;
         let recording = Self::play(
             &start,
-            &GameInfo::of::<G>(),
+            &info,
             PackedSetup::within(setup, MAX_SETUP_BYTES)?,
             seed,
             names,
