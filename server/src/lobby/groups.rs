@@ -71,9 +71,10 @@ impl Lobby {
         self.check_capacity()?;
         let key = GroupKey::new(room, &greeting.game, entry);
         // A client that has dialed again may have left a dead connection here.
-        match self.waiting_with(&key, &greeting.secret) {
-            Some(other) if self.sessions.is_newer(other, id) => return Err(Refusal::Replaced),
-            Some(dead) => self.close(now, dead),
+        let earlier = self.waiting_with(&key, &greeting.secret);
+        match earlier {
+            Some((_, other)) if self.sessions.is_newer(other, id) => return Err(Refusal::Replaced),
+            Some((_, dead)) => self.close(now, dead),
             None => {}
         }
         let group = match self.open_groups.get(&key) {
@@ -96,7 +97,8 @@ impl Lobby {
         {
             (entry.seats, entry.setup) = (joined.seats, joined.setup.clone());
         }
-        joined.members.push(id);
+        let place = earlier.map_or(joined.members.len(), |(place, _)| place);
+        joined.members.insert(place, id);
         self.sessions[id].enter(now, State::Waiting(group));
         if joined.members.len() == usize::from(joined.seats) {
             self.close_group(now, group);
@@ -106,10 +108,14 @@ impl Lobby {
         Ok(())
     }
 
-    /// The member of an open group who has this secret.
-    pub(super) fn waiting_with(&self, key: &GroupKey, secret: &Secret) -> Option<SessionId> {
+    /// The member of an open group who has this secret, after its place there.
+    pub(super) fn waiting_with(
+        &self,
+        key: &GroupKey,
+        secret: &Secret,
+    ) -> Option<(usize, SessionId)> {
         let members = &self.groups[*self.open_groups.get(key)?].members;
-        members.iter().copied().find(|&id| {
+        members.iter().copied().enumerate().find(|&(_, id)| {
             let greeting = self.sessions[id].details.greeting.as_ref();
             greeting.is_some_and(|theirs| theirs.secret == *secret)
         })

@@ -209,3 +209,20 @@ fn the_countdown_starts_at_three_though_the_input_delay_is_longer_than_the_round
     assert!(lab.run_until(seconds(1), |lab| lab[first].view().is_some()));
     assert_eq!(lab[first].status().to_string(), "Starting in 3");
 }
+
+#[test]
+fn a_rooms_first_player_is_still_first_after_dialing_again() {
+    let mut lab = refereed();
+    let [first, _] =
+        ["first", "second"].map(|name| add(&mut lab, play(name, Some("den"), 4), Profile::LAN));
+    lab.host(first).down.cut(Duration::ZERO..seconds(4));
+    lab.run(seconds(3));
+    lab.host(first).address = std::net::SocketAddr::from(([127, 9, 9, 9], 1)).into();
+    lab.run(seconds(3));
+    assert_eq!(lab.server.metrics().handshakes, 3);
+    let lobby = lab[first].lobby().unwrap();
+    assert_eq!(
+        (lobby.players[0].as_str(), lobby.can_start),
+        ("first", true)
+    );
+}
