@@ -146,7 +146,10 @@ impl Match {
         let expired = self
             .seats_where(|holder| holder.tenure == Tenure::Held)
             .filter(|seat| self.pause.has_expired(seat));
-        let fair = witnessed && expired.iter().all(|seat| !self.pause.is_excused(seat));
+        // With no referee, the others may have gone after a game that those who remain did not win.
+        let fair = witnessed
+            && expired.iter().all(|seat| !self.pause.is_excused(seat))
+            && !remaining.iter().any(|seat| self.judge.concedes(seat));
         if !forfeited || remaining.is_empty() || reason == Reason::Timeout && !fair {
             return verdict;
         }

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use carom_netcode::{
-    Checkpoint, Claims, Foul, FoulKind, Log, Reason, Recording, Report, SeatSet, Verdict,
+    Checkpoint, Claims, Foul, FoulKind, Log, Ranks, Reason, Recording, Report, SeatSet, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -335,6 +335,15 @@ impl Judge {
     /// Whether every present seat has reported all that there is.
     pub fn has_heard_all(&self) -> bool {
         self.expected.is_empty()
+    }
+
+    /// Whether a seat has reported an outcome, which nobody has borne out, that it did not win.
+    pub fn concedes(&self, seat: usize) -> bool {
+        let Some(Report::Outcome(own)) = self.accounts[seat].unjudged.back() else {
+            return false;
+        };
+        let wins = |ranks: Ranks| ranks[seat] == 1 && ranks.iter().any(|&rank| rank > 1);
+        !own.ranks.is_some_and(wins)
     }
 
     pub fn has_referee(&self) -> bool {

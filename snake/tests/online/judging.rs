@@ -189,3 +189,19 @@ fn a_player_who_was_removed_stays_so_when_the_server_restarts() {
     assert_eq!(Vec::from_iter(verdict.removed.iter()), [3]);
     assert_eq!(lab.server.metrics().resumed, 1);
 }
+
+#[test]
+fn with_no_referee_a_lone_survivor_wins_only_a_game_that_it_says_it_won() {
+    let won: fn(&mut Snakes) = |game| game.snakes[0].apples += 200;
+    for (survivor, reason) in [(0, Reason::Timeout), (1, Reason::Abandoned)] {
+        let mut lab = lab_of(Hosted::relayed("snake"));
+        let players = seated(&mut lab, true, &[won; 2]);
+        let other = players[1 - survivor];
+        assert!(lab.run_until(seconds(20), |lab| {
+            lab[other].log().is_some_and(|log| log.ticks() > 80)
+        }));
+        lab.host(other).asleep = true;
+        let (verdict, _) = finish(&mut lab, &[players[survivor]]);
+        assert_eq!(verdict.reason, reason);
+    }
+}
