@@ -123,6 +123,8 @@ impl Lobby {
                 .as_ref()
                 .and_then(|room| self.rooms.get(room))
             {
+                // Not until it has the last match's result, which it would otherwise never show.
+                Some(_) if session.connection.backlog() > 0 => {}
                 Some(&game) => self.show(now, id, game),
                 None => self.keep_waiting(now, id),
             },
