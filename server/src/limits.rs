@@ -13,6 +13,8 @@ pub struct Limits {
     pub matches: usize,
     /// Spectators in all.
     pub spectators: usize,
+    /// Bytes in all the matches' logs. Past it, the match with the longest is given up.
+    pub log_bytes: u64,
 }
 
 impl Default for Limits {
@@ -22,6 +24,7 @@ impl Default for Limits {
             connections_per_address: 512,
             matches: 4096,
             spectators: 4096,
+            log_bytes: 4 << 30,
         }
     }
 }

@@ -110,15 +110,46 @@ impl Lobby {
             "match dropped, as it may have moved"
         );
         self.metrics.lost += 1;
-        for id in self.matches[game].clients().collect::<Vec<_>>() {
-            self.close(now, id);
-        }
+        self.close_all(now, game);
         let own = &self.matches[game];
         if !own.is_over() {
             self.remember(now, own.seed, own.epoch(), true);
             self.vacate(game);
         }
         self.forget(game);
+    }
+
+    /// Frees the longest log: first by ending its match, and then by forgetting that.
+    pub(super) fn shed(&mut self, now: Duration) {
+        let longest = self
+            .matches
+            .iter_mut()
+            .max_by_key(|(_, own)| own.log_bytes());
+        let Some((game, own)) = longest else {
+            return;
+        };
+        match own.phase {
+            Phase::Ended { at, .. } if now < at + UNREACHABLE => {}
+            Phase::Ended { .. } => {
+                self.release_record(now, game, true);
+                self.close_all(now, game);
+                self.forget(game);
+            }
+            _ => {
+                warn!(
+                    r#match = own.number,
+                    "the logs are past their limit, and this is the longest"
+                );
+                let verdict = own.verdict(now);
+                self.end(now, game, verdict);
+            }
+        }
+    }
+
+    fn close_all(&mut self, now: Duration, game: MatchId) {
+        for id in self.matches[game].clients().collect::<Vec<_>>() {
+            self.close(now, id);
+        }
     }
 
     /// Gives some of a draining server's matches to the others.

@@ -32,6 +32,7 @@ use self::{
 use crate::{
     Config, Metrics, Record,
     cluster::Cluster,
+    limits::TURNS,
     matches::{Match, MatchId, Recovery},
     receipts::Issuer,
     room::RoomId,
@@ -70,6 +71,8 @@ pub(crate) struct Lobby {
     random: ChaCha20Rng,
     /// Which share of the sessions and matches the last sweep looked at.
     turn: usize,
+    /// The bytes in the logs of each share's matches.
+    log_bytes: [u64; TURNS],
 }
 
 impl Lobby {
@@ -108,6 +111,7 @@ impl Lobby {
             seeds,
             random,
             turn: 0,
+            log_bytes: [0; TURNS],
         }
     }
 

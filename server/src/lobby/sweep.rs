@@ -32,6 +32,9 @@ impl Lobby {
             }
         }
         self.sweep_matches(now);
+        if self.turn == 0 && self.log_bytes.iter().sum::<u64>() > self.config.limits.log_bytes {
+            self.shed(now);
+        }
         self.sweep_recoveries(now);
         self.report(now);
         self.hand_over(now);
@@ -41,10 +44,12 @@ impl Lobby {
     fn sweep_matches(&mut self, now: Duration) {
         let mut excess =
             (self.matches.len() - self.running).saturating_sub(self.config.limits.matches);
+        self.log_bytes[self.turn] = 0;
         for game in (self.turn..self.matches.capacity()).step_by(TURNS) {
-            if !self.matches.contains(game) {
+            let Some(current) = self.matches.get(game) else {
                 continue;
-            }
+            };
+            self.log_bytes[self.turn] += current.log_bytes();
             self.publish(now, game);
             self.refresh_peers(game);
             let (lease, current) = (self.lease(now), &mut self.matches[game]);

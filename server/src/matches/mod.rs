@@ -173,6 +173,10 @@ impl Match {
         &self.log
     }
 
+    pub fn log_bytes(&self) -> u64 {
+        self.log.row(0).len() as u64 * u64::from(self.log.ticks())
+    }
+
     #[inline]
     pub fn is_over(&self) -> bool {
         matches!(self.phase, Phase::Ended { .. })

@@ -101,6 +101,9 @@ pub struct Args {
     /// The most spectators
     #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(0), default_value_t = Limits::default().spectators)]
     max_spectators: usize,
+    /// The most MiB in the logs of all matches
+    #[arg(long, help_heading = "Limits", value_name = "N", value_parser = limit(1), default_value_t = (Limits::default().log_bytes >> 20) as usize)]
+    max_log_mib: usize,
 }
 
 impl Args {
@@ -118,6 +121,7 @@ impl Args {
             connections_per_address: self.max_connections_per_address,
             matches: self.max_matches,
             spectators: self.max_spectators,
+            log_bytes: (self.max_log_mib as u64) << 20,
         }
     }
 }

@@ -362,3 +362,25 @@ fn results_kept_for_absent_players_are_bounded_and_take_no_matchs_place() {
     }
     assert_eq!(lab.server.metrics().matches_held, 2);
 }
+
+#[test]
+fn past_the_limit_on_logs_the_longest_match_is_given_up_and_the_rest_play_on() {
+    let limits = Limits {
+        // Twenty-five seconds of a duel.
+        log_bytes: 25 * 60 * 11,
+        ..Limits::default()
+    };
+    let mut lab = Lab::new(
+        Config {
+            limits,
+            ..hosting(&lasting(20))
+        },
+        1,
+    );
+    let older = pair(&mut lab, Profile::LAN);
+    lab.run(seconds(6));
+    let newer = ["a", "b"].map(|name| lab.bot(play(name, None), Profile::LAN));
+    assert_eq!(verdict(&mut lab, &older).reason, Reason::Abandoned);
+    assert_eq!(verdict(&mut lab, &newer).reason, TIME);
+    assert_eq!(lab.server.metrics().matches_held, 1);
+}
