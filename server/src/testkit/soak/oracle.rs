@@ -20,6 +20,8 @@ const FIRST_GIVE_UP: Duration = Duration::from_secs(5);
 const AWAY: Duration = Duration::from_secs(30);
 /// The most that a faultless player on a cable may stall in a game that plays on.
 const MAX_STALL: Duration = Duration::from_millis(250);
+/// What a handover may add to that. The slowest player's link sets it.
+const MAX_HANDOVER: Duration = Duration::from_secs(2);
 
 macro_rules! require {
     ($holds:expr, $($why:tt)*) => {
@@ -257,7 +259,8 @@ impl<G: Game> Trial<'_, G> {
             let stats = process.client.stats();
             let stalled = GameInfo::of::<G>().time_of(stats.stalled_ticks as u32);
             require!(
-                stats.absent_ticks == 0 && stalled <= MAX_STALL,
+                stats.absent_ticks == 0
+                    && stalled <= MAX_STALL + MAX_HANDOVER * self.played.resumed as u32,
                 "client {client} suffered for another's faults: {stats:?}"
             );
         }
