@@ -1412,8 +1412,7 @@ CaromStatus carom_space_positions(const CaromSpace *space,
                                   size_t capacity,
                                   size_t *count);
 
-// Reads the text of a TOML map: its `arena`, `points` and `game` tables. Without `arena.walls`, it
-// has the classic duel's.
+// Reads the text of a TOML map: its `arena`, `points` and `game` tables.
 //
 // # Safety
 // `text` ends in a NUL.

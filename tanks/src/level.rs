@@ -4,7 +4,7 @@ use std::error::Error;
 
 use carom_netcode::MAX_SEATS;
 use carom_sim::{Angle, Circle, Fx, Random, Rect, Vec2};
-use carom_sim::{Arena, ArenaError, ArenaSpec, Layers, Map, Shape, WallId};
+use carom_sim::{Arena, ArenaError, Layers, Map, MapSpec, Shape, WallId};
 use serde::{Deserialize, Serialize};
 
 use Kind::{Bumper, Crate, Mirror, Plain};
@@ -72,7 +72,7 @@ impl Level {
         if settings.rounds == 0 || settings.time_limit == 0 {
             return Err("game.rounds and game.time_limit must be at least 1".into());
         }
-        let has_arena = |map: &&Map| map.spec().arena != ArenaSpec::default();
+        let has_arena = |map: &&Map| map.spec().arena != MapSpec::default().arena;
         let Some(map) = setup.as_ref().filter(has_arena) else {
             return Ok(Self::maze(settings, random)?);
         };

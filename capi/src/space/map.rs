@@ -56,8 +56,7 @@ pub struct CaromShape {
     pub kind: CaromShapeKind,
 }
 
-/// Reads the text of a TOML map: its `arena`, `points` and `game` tables. Without `arena.walls`, it
-/// has the classic duel's.
+/// Reads the text of a TOML map: its `arena`, `points` and `game` tables.
 ///
 /// # Safety
 /// `text` ends in a NUL.

@@ -9,7 +9,7 @@ use super::keys;
 use crate::Layers;
 use crate::storage::List;
 
-/// The `[arena]` table.
+/// The `[arena]` table. The default is the classic duel's, with its seven walls.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(from = "Written"))]
 pub struct ArenaSpec {
@@ -106,6 +106,14 @@ impl Default for ArenaSpec {
 
 #[cfg(feature = "alloc")]
 impl ArenaSpec {
+    /// The classic field with no walls, which is what a map has if it says nothing.
+    pub(super) fn bare() -> Self {
+        Self {
+            walls: Vec::new(),
+            ..Self::default()
+        }
+    }
+
     /// An arena that is just these [`tiles`](Self::tiles), and as large as they are.
     pub fn tiled(tiles: &str, tile_size: Micro) -> Self {
         let rows: Vec<_> = super::tiles::rows(tiles).collect();
@@ -119,7 +127,7 @@ impl ArenaSpec {
     }
 }
 
-/// The table with what it leaves out, whose defaults depend on whether it has tiles.
+/// The table as it is written. What it leaves out depends on its tiles, and on whether it is a map's.
 #[cfg(feature = "serde")]
 #[derive(Default, serde::Deserialize)]
 #[serde(
@@ -142,17 +150,29 @@ struct Written {
 #[cfg(feature = "serde")]
 impl From<Written> for ArenaSpec {
     fn from(written: Written) -> Self {
-        let mut spec = Self::default();
+        Self::default().overridden(written)
+    }
+}
+
+/// Reads a map's table, which has only the walls that it lists.
+#[cfg(all(feature = "serde", feature = "alloc"))]
+pub(super) fn of_map<'de, D: serde::Deserializer<'de>>(from: D) -> Result<ArenaSpec, D::Error> {
+    serde::Deserialize::deserialize(from).map(|written| ArenaSpec::bare().overridden(written))
+}
+
+#[cfg(feature = "serde")]
+impl ArenaSpec {
+    fn overridden(mut self, written: Written) -> Self {
         #[cfg(feature = "alloc")]
         {
             if let Some(tiles) = &written.tiles {
-                spec = Self::tiled(tiles, written.tile_size.unwrap_or(Micro::ONE));
+                self = Self::tiled(tiles, written.tile_size.unwrap_or(Micro::ONE));
             }
-            spec.tile_size = written.tile_size;
+            self.tile_size = written.tile_size;
         }
-        spec.size = written.size.unwrap_or(spec.size);
-        spec.walls = written.walls.unwrap_or(spec.walls);
-        spec
+        self.size = written.size.unwrap_or(self.size);
+        self.walls = written.walls.unwrap_or(self.walls);
+        self
     }
 }
 

@@ -58,7 +58,8 @@ impl Rules {
 }
 
 impl Map {
-    /// Reads the level in a rules file, and skips the duel's own tables.
+    /// Reads the level in a rules file, and skips the duel's own tables. It has only the walls
+    /// that the file lists; for a duel's level with its classic ones, see [`Rules::map`].
     ///
     /// ```
     /// # use carom_sim::{Map, Vec2};

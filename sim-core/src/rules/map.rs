@@ -10,8 +10,9 @@ use super::limits::check_labels;
 use super::{ArenaSpec, Micro, Rules, RulesError, point, walls};
 use crate::{Arena, Vec2, WallId};
 
-/// The keys of a rules file that any game can use, before validation.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// The keys of a rules file that any game can use, before validation. The default is an empty
+/// field of the classic size.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Deserialize),
@@ -20,13 +21,28 @@ use crate::{Arena, Vec2, WallId};
 pub struct MapSpec {
     /// What the level is called.
     pub name: Option<String>,
-    /// The field and its walls.
+    /// The field and its walls. In a file it has only the walls and tiles that are listed.
+    #[cfg_attr(
+        feature = "serde",
+        serde(deserialize_with = "super::arena_spec::of_map")
+    )]
     pub arena: ArenaSpec,
     /// Places in the arena, by name.
     #[cfg_attr(feature = "serde", serde(deserialize_with = "keys::named_points"))]
     pub points: BTreeMap<String, [Micro; 2]>,
     /// The `[game]` table, as TOML text.
     pub game: Option<String>,
+}
+
+impl Default for MapSpec {
+    fn default() -> Self {
+        Self {
+            name: None,
+            arena: ArenaSpec::bare(),
+            points: BTreeMap::new(),
+            game: None,
+        }
+    }
 }
 
 #[cfg(feature = "serde")]

@@ -124,6 +124,32 @@ fn another_game_needs_no_legal_duel() {
 }
 
 #[test]
+fn a_map_has_only_the_walls_that_it_lists_and_a_duel_keeps_the_classic_ones() {
+    for file in [
+        "",
+        "[arena]",
+        "arena.size = [20, 20]",
+        "points.flag = [0, 0]",
+    ] {
+        let (map, rules) = (
+            Map::from_toml(file).unwrap(),
+            Rules::from_toml(file).unwrap(),
+        );
+        assert_eq!(map.arena().walls().len(), 0, "{file}");
+        assert_eq!(rules.arena().walls().len(), 7, "{file}");
+        let json = serde_json::to_string(&rules.map()).unwrap();
+        assert_eq!(serde_json::from_str::<Map>(&json).unwrap(), rules.map());
+    }
+    for json in ["{}", r#"{"arena": {"size": [4.5, 11]}}"#] {
+        let map: Map = serde_json::from_str(json).unwrap();
+        assert_eq!(
+            (map.spec(), map.arena().walls().len()),
+            (&Default::default(), 0)
+        );
+    }
+}
+
+#[test]
 fn a_refusal_names_the_wall_and_the_cause() {
     let wall = |keys| format!("[arena]\nwalls = [\n{{ at = [0, 0], radius = 1 }},\n{{ {keys} }}]");
     let chessboard = format!("{}\n{}\n", "#.".repeat(200), ".#".repeat(200)).repeat(200);

@@ -36,7 +36,7 @@ proptest! {
     #[test]
     fn the_shortcuts_give_the_same_bits_as_the_plain_step(setting in setting(), script in script(), detours in any::<u64>()) {
         let (mut fast, mut plain) = (setting.space(), setting.space());
-        let mut saved = space("");
+        let mut saved = classic();
         for (number, phase) in script.iter().enumerate() {
             match detours >> (2 * number) & 3 {
                 0 => fast = through_json(&fast),
@@ -113,9 +113,15 @@ proptest! {
     }
 }
 
+/// An empty space in the duel's arena.
+fn classic() -> Space {
+    let capacity = space("").capacity();
+    Space::new(Rules::classic().arena().clone(), capacity)
+}
+
 #[test]
 fn any_change_to_the_state_or_the_arena_changes_the_checksum() {
-    let mut space = space("");
+    let mut space = classic();
     let owner = space.add_body(Body {
         motion: point(0.01, 0.02),
         ..Body::new(point(0.0, 1.0), fx(0.2))
@@ -158,7 +164,7 @@ fn any_change_to_the_state_or_the_arena_changes_the_checksum() {
 
 #[test]
 fn a_stored_space_holds_only_what_is_alive_or_switched() {
-    let mut space = space("");
+    let mut space = classic();
     let gone = space.add_body(Body::new(point(0.0, 1.0), fx(0.2))).unwrap();
     space.remove_body(gone);
     space.switch_off(WallId(5)).unwrap();
