@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use carom_benches::{Dice, Scene};
-use carom_sim::{Bot, HeapWorld, Input, Level, Rules, Seat};
+use carom_sim::{Angle, Bot, Circle, Fx, HeapWorld, Input, Level, Random, Rules, Seat, Shot};
 use criterion::{Bencher, Criterion};
 
 /// Ticks that a benchmark plays before it starts again: too many for branches to be learnt.
@@ -26,6 +26,7 @@ fn main() {
     for scene in other_arenas() {
         step(&mut criterion, &scene);
     }
+    worst_step(&mut criterion);
     bots(&mut criterion);
     criterion.final_summary();
 }
@@ -95,6 +96,38 @@ fn other_arenas() -> [Scene; 5] {
         ),
         scene("heap-of-walls", &heap_of_walls(), 3000),
     ]
+}
+
+/// The one step in which every bullet that the rules allow strikes the heap of walls.
+fn worst_step(criterion: &mut Criterion) {
+    let [.., heap] = other_arenas();
+    let (mut start, mut random) = (HeapWorld::sized_for(&heap.rules), Random::new(1));
+    let radius = heap.rules.bullet_radius();
+    for seat in Seat::BOTH {
+        for _ in 0..heap.rules.max_live() {
+            // From its own ship's side, so that the rival is not struck first.
+            let side =
+                start.ship(seat).at.angle() + Angle::turns(random.below(1000) as i32 - 500, 20_000);
+            let at = side.vector(radius + Fx::lit("0.03"));
+            let shot = start.shot(seat, -at);
+            let contact = heap.rules.arena().sweep(Circle { at, radius }, -at);
+            let at = contact.expect("the heap is in the way").at - shot.velocity * Fx::lit("1.5");
+            start
+                .launch(seat, Shot { at, ..shot })
+                .expect("the place is clear");
+        }
+    }
+    let (idle, mut events) = ([Input::default(); 2], 0);
+    advance(&mut start, idle);
+    start.save().step(idle, |_| events += 1);
+    criterion.bench_function(
+        &format!("step/all-strike-at-once ({events} events)"),
+        |bencher| {
+            play(bencher, &start, &[idle], |world, &inputs| {
+                advance(world, inputs)
+            });
+        },
+    );
 }
 
 /// The widest and slowest bullets, all of them near all of 64 tiny walls.

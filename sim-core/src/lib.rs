@@ -45,37 +45,23 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-mod bot;
 mod collision;
-#[cfg(feature = "serde")]
-mod decimal;
+mod duel;
 mod engine;
-mod event;
-#[cfg(feature = "f32")]
-mod float;
-mod hash;
-mod input;
-mod ledger;
 mod math;
 mod rewind;
 mod rules;
-mod score;
-mod seat;
 #[cfg(feature = "alloc")]
 pub mod space;
 mod storage;
-mod world;
+#[cfg(feature = "serde")]
+mod stored;
 
-pub use bot::{Bot, Level};
 pub use collision::{
     Arena, ArenaBuilder, ArenaError, Circle, Contact, Flight, Layers, Rect, Shape, Wall, WallId,
     WallProblem,
 };
-pub use event::{BulletId, Event, EventKind};
-pub use input::Input;
-#[cfg(feature = "alloc")]
-pub use ledger::HeapLedger;
-pub use ledger::{Claim, Entry, Ledger, LedgerFull};
+pub use duel::*;
 pub use math::{Angle, Fraction, Fx, Random, Vec2};
 pub use rewind::{Divergence, check_determinism};
 #[cfg(feature = "toml")]
@@ -85,12 +71,7 @@ pub use rules::{
 };
 #[cfg(feature = "alloc")]
 pub use rules::{Map, MapSpec};
-pub use score::{Decision, Outcome};
-pub use seat::Seat;
 pub use storage::{Storage, TooSmall};
-#[cfg(feature = "alloc")]
-pub use world::HeapWorld;
-pub use world::{Bullet, Chunk, EditError, Ship, Shot, World};
 
 /// Steps in one second of play.
 pub const TICKS_PER_SECOND: u32 = 60;

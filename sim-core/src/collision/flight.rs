@@ -1,7 +1,8 @@
 //! How a bouncing circle spends one tick.
 
 use super::slide::leaving;
-use super::{Arena, Circle, Contact, LIMIT, Path, Probe, Surface, Surroundings, Touch};
+use super::surroundings::FEW_BOUNCES;
+use super::{Arena, Circle, Contact, LIMIT, Obstacles, Path, Surface, Surroundings, Touch};
 use crate::math::{Wide, bits};
 use crate::{Fraction, Fx, Vec2};
 
@@ -28,96 +29,143 @@ use crate::{Fraction, Fx, Vec2};
 /// assert_eq!((flight.end(), flight.velocity()), (point(0, 0), point(-3, 0)));
 /// ```
 #[derive(Clone)]
-pub struct Flight<'a> {
-    surroundings: Surroundings<'a>,
-    /// The present leg. Its clock starts again at each slope or curve, and stops when the tick does.
-    path: Path,
-    /// The wall that ends the present leg.
-    wall: Option<Touch>,
-    speed: i64,
-    /// The last point that is known to be clear.
-    haven: Wide,
-}
+pub struct Flight<'a>(Legs<Surroundings<'a>>);
 
 impl<'a> Flight<'a> {
     /// Starts a tick for a clear `circle`. `speed` is the length that `velocity` was first given.
     pub fn new(arena: &'a Arena, circle: Circle, velocity: Vec2, speed: Fx) -> Self {
         let (velocity, speed) = (limited(velocity), bits(speed).clamp(0, LIMIT));
-        let distance = speed.max(velocity.taxicab());
-        Self::among(
-            arena
-                .probe(circle.radius)
-                .around(circle.at.wide(), distance),
-            circle.at.wide(),
-            velocity,
-            speed,
-        )
-    }
-
-    #[inline]
-    pub(crate) fn among(
-        surroundings: Surroundings<'a>,
-        at: Wide,
-        velocity: Wide,
-        speed: i64,
-    ) -> Self {
-        let path = Path::new(at, velocity);
-        Self {
-            surroundings,
-            path,
-            wall: surroundings.first_touch(&path),
-            speed,
-            haven: at,
-        }
-    }
-
-    /// A tick that is known to meet no wall.
-    #[inline]
-    pub(crate) fn unhindered(probe: Probe<'a>, at: Wide, velocity: Wide) -> Self {
-        Self {
-            surroundings: probe.everything(),
-            path: Path::new(at, velocity),
-            wall: None,
-            speed: 0,
-            haven: at,
-        }
+        let (at, distance) = (circle.at.wide(), speed.max(velocity.taxicab()));
+        let walls = arena.probe(circle.radius).around(at, distance);
+        Self(Legs::new(walls, at, velocity, speed))
     }
 
     /// Where the present leg meets `target`, which moves by `motion` over the whole tick.
     /// A wall wins a tie.
     #[inline]
     pub fn hits(&self, target: Circle, motion: Vec2) -> Option<Contact> {
-        let motion = limited(motion);
+        self.0.leg.hits(target, limited(motion))
+    }
+
+    /// Flies to the wall that ends the present leg, and starts the next leg from there.
+    /// Gives `None` when the rest of the tick is free flight.
+    pub fn bounce(&mut self) -> Option<Contact> {
+        self.0.bounce()
+    }
+
+    /// The velocity on the present leg.
+    #[inline]
+    pub fn velocity(&self) -> Vec2 {
+        self.0.leg.velocity()
+    }
+
+    /// Where the present leg ends: at its wall, or else with the tick.
+    pub fn end(&self) -> Vec2 {
+        self.0.end()
+    }
+}
+
+/// One straight part of a flight.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg {
+    /// Its clock starts again at each slope or curve, and stops when the tick does.
+    path: Path,
+    /// When a wall ends it.
+    until: Option<Fraction>,
+    radius: i64,
+}
+
+impl Leg {
+    /// A whole tick that is known to meet no wall.
+    #[inline(always)]
+    pub fn unhindered(radius: i64, at: Wide, velocity: Wide) -> Self {
+        Self {
+            path: Path::new(at, velocity),
+            until: None,
+            radius,
+        }
+    }
+
+    /// Where it meets `target`, which moves by `motion` over the whole tick. A wall wins a tie.
+    #[inline(always)]
+    pub fn hits(&self, target: Circle, motion: Wide) -> Option<Contact> {
         let centre = target.at.wide() + motion.over(self.elapsed());
         let relative = Path {
             origin: self.path.origin - centre,
             velocity: self.path.velocity - motion,
             ..self.path
         };
-        let time = relative.enters_disc(self.surroundings.probe.radius + target.size())?;
-        self.wall
-            .is_none_or(|wall| time < wall.time)
-            .then(|| Contact {
-                time: self.elapsed() + time,
-                at: self.path.at(time).narrow(),
-                wall: None,
-                outward: relative.at(time),
-            })
+        let time = relative.enters_disc(self.radius + target.size())?;
+        if self.until.is_some_and(|until| until <= time) {
+            return None;
+        }
+        Some(Contact {
+            time: self.elapsed() + time,
+            at: self.path.at(time).narrow(),
+            wall: None,
+            outward: relative.at(time),
+        })
     }
 
-    /// Flies to the wall that ends the present leg, and starts the next leg from there.
-    /// Gives `None` when the rest of the tick is free flight.
+    #[inline(always)]
+    pub fn velocity(&self) -> Vec2 {
+        self.path.velocity.narrow()
+    }
+
+    /// How much of the tick had passed when it began.
+    #[cfg(feature = "alloc")]
     #[inline]
+    pub fn start(&self) -> Fraction {
+        self.elapsed() + self.path.from
+    }
+
+    /// How much of the tick had passed when its clock started.
+    #[inline(always)]
+    fn elapsed(&self) -> Fraction {
+        Fraction::ONE - self.path.to
+    }
+}
+
+/// The rule for a [`Flight`], among any obstacles.
+#[derive(Clone)]
+pub(crate) struct Legs<O> {
+    obstacles: O,
+    /// The present leg, and the wall that ends it.
+    pub leg: Leg,
+    wall: Option<Touch>,
+    speed: i64,
+    /// The last point that is known to be clear.
+    last_clear: Wide,
+    /// Its bounces off slopes and curves so far.
+    deflections: u32,
+}
+
+impl<O: Obstacles> Legs<O> {
+    #[inline(always)]
+    pub fn new(obstacles: O, at: Wide, velocity: Wide, speed: i64) -> Self {
+        let mut legs = Self {
+            obstacles,
+            leg: Leg::unhindered(obstacles.radius(), at, velocity),
+            wall: None,
+            speed,
+            last_clear: at,
+            deflections: 0,
+        };
+        legs.find_wall();
+        legs
+    }
+
+    #[inline(always)]
     pub fn bounce(&mut self) -> Option<Contact> {
         let touch = self.wall?;
-        let mut contact = Contact::new(&self.path, touch);
-        contact.time += self.elapsed();
+        let mut contact = Contact::new(&self.leg.path, touch);
+        contact.time += self.leg.elapsed();
         let Path {
             origin,
             velocity,
             from,
             ..
-        } = &mut self.path;
+        } = &mut self.leg.path;
         match touch.surface {
             Surface::Upright(x) => {
                 (origin.x, velocity.x, *from) = (2 * x - origin.x, -velocity.x, touch.time)
@@ -125,57 +173,53 @@ impl<'a> Flight<'a> {
             Surface::Level(y) => {
                 (origin.y, velocity.y, *from) = (2 * y - origin.y, -velocity.y, touch.time)
             }
-            Surface::Slope(outward) => self.deflect(touch.time, |_| outward),
-            Surface::Corner(corner) => self.deflect(touch.time, |at| at - corner),
+            Surface::Slope(_) | Surface::Corner(_) => self.deflect(touch),
         }
-        self.wall = self.surroundings.first_touch(&self.path);
+        self.find_wall();
         Some(contact)
     }
 
-    /// The velocity on the present leg.
-    #[inline]
-    pub fn velocity(&self) -> Vec2 {
-        self.path.velocity.narrow()
-    }
-
-    /// Where the present leg ends: at its wall, or else with the tick.
-    #[inline]
+    #[inline(always)]
     pub fn end(&self) -> Vec2 {
-        self.place(self.wall.map_or(self.path.to, |wall| wall.time))
+        self.place(self.leg.until.unwrap_or(self.leg.path.to))
             .narrow()
     }
 
-    /// How much of the tick had passed when the present leg began.
-    #[cfg(feature = "alloc")]
-    #[inline]
-    pub(crate) fn leg_start(&self) -> Fraction {
-        self.elapsed() + self.path.from
+    #[inline(always)]
+    fn find_wall(&mut self) {
+        self.wall = self.obstacles.first_touch(&self.leg.path, self.leg.radius);
+        self.leg.until = self.wall.map(|wall| wall.time);
     }
 
-    /// How much of the tick had passed when the leg's clock started.
-    #[inline]
-    fn elapsed(&self) -> Fraction {
-        Fraction::ONE - self.path.to
-    }
-
-    #[inline]
+    #[inline(always)]
     fn place(&self, time: Fraction) -> Wide {
-        self.surroundings
-            .stop(&self.path, time)
-            .unwrap_or(self.haven)
+        self.obstacles
+            .stop(&self.leg.path, time)
+            .unwrap_or(self.last_clear)
     }
 
-    /// Starts a leg from a clear place at `time`, where the wall faces `outward` of that place.
-    fn deflect(&mut self, time: Fraction, outward: impl Fn(Wide) -> Wide) {
-        self.haven = self.place(time);
-        let outward = outward(self.haven);
-        let mut velocity = self.path.velocity;
+    /// Starts a leg from a clear place at a slope or a curve.
+    #[inline(always)]
+    fn deflect(&mut self, touch: Touch) {
+        self.deflections = self.deflections.saturating_add(1);
+        if self.deflections == FEW_BOUNCES {
+            self.obstacles.widen();
+        }
+        self.last_clear = self.place(touch.time);
+        let outward = match touch.surface {
+            Surface::Corner(corner) => self.last_clear - corner,
+            Surface::Slope(outward) => outward,
+            _ => Wide::ZERO,
+        };
+        let Path {
+            mut velocity, to, ..
+        } = self.leg.path;
         if outward.extent() < 1 << 31 && velocity.dot(outward) < 0 {
             velocity = leaving(velocity.reflected(outward).with_length(self.speed), outward);
         }
-        self.path = Path {
-            to: self.path.to - time,
-            ..Path::new(self.haven, velocity)
+        self.leg.path = Path {
+            to: to - touch.time,
+            ..Path::new(self.last_clear, velocity)
         };
     }
 }

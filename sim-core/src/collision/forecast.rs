@@ -5,13 +5,14 @@
 
 use core::hint::select_unpredictable as select;
 
-use super::index::{EDGE, Span, Spans};
+use super::cluster::is_cluster;
+use super::index::{EDGE, Leaf, Span, Spans};
 use super::node::{Area, Bits};
 use super::part::Part;
-use super::patch::{Patch, Sighting};
+use super::patch::{Crossing, Patch};
 use super::{Face, LIMIT, Mirrored, Path, Probe};
 use crate::Fraction;
-use crate::math::Wide;
+use crate::math::{Wide, root};
 
 /// The furthest that a forecast looks, in ticks.
 pub(crate) const HORIZON: i64 = 255;
@@ -42,7 +43,7 @@ impl Forecast {
     };
 }
 
-impl Sighting {
+impl Crossing {
     #[inline(always)]
     fn forecast(self) -> Forecast {
         // If the horizon comes first, the face is still too far then for a bounce.
@@ -54,8 +55,8 @@ impl Sighting {
     }
 }
 
-/// A course along one axis, mirrored if need be so that it moves forwards.
-struct Lane {
+/// One axis of the slab test: a course along it, mirrored if need be so that it moves forwards.
+struct Slab {
     backwards: bool,
     /// The circle's leading and trailing points, with the margin.
     front: i64,
@@ -64,7 +65,7 @@ struct Lane {
     pace: i64,
 }
 
-impl Lane {
+impl Slab {
     #[inline(always)]
     fn new(at: i64, velocity: i64, growth: i64) -> Self {
         let pace = TICK as u32 / (velocity.unsigned_abs() as u32).max(1);
@@ -89,24 +90,24 @@ impl Lane {
 }
 
 /// A course, and the two soonest times at which it has been found to enter something.
-struct Lookout {
-    x: Lane,
-    y: Lane,
+struct Entries {
+    x: Slab,
+    y: Slab,
     first: i64,
     second: i64,
 }
 
-impl Lookout {
+impl Entries {
     /// Starts with the edges.
     #[inline(always)]
     fn new(probe: &Probe, at: Wide, velocity: Wide) -> Self {
-        let lane = |at, velocity| Lane::new(at, velocity, probe.radius + MARGIN);
-        let (x, y) = (lane(at.x, velocity.x), lane(at.y, velocity.y));
-        let edge = |lane: &Lane, half: i64, velocity: i64, axis| {
+        let slab = |at, velocity| Slab::new(at, velocity, probe.radius + MARGIN);
+        let (x, y) = (slab(at.x, velocity.x), slab(at.y, velocity.y));
+        let edge = |slab: &Slab, half: i64, velocity: i64, axis| {
             let time = select(
                 velocity == 0,
                 i64::MAX,
-                (half + MARGIN - lane.front) * lane.pace,
+                (half + MARGIN - slab.front) * slab.pace,
             );
             time & !FACE | i64::from(Face::new(0, EDGE).on(axis).0)
         };
@@ -188,7 +189,7 @@ impl Probe<'_> {
     #[inline(always)]
     fn look(&self, patch: Option<&Patch>, left: Face, at: Wide, velocity: Wide) -> Forecast {
         let first = match patch {
-            Some(patch) => patch.sight(self.radius, left, at, at, velocity),
+            Some(patch) => patch.cast(self.radius, left, at, at, velocity),
             None => None,
         };
         match first {
@@ -201,7 +202,7 @@ impl Probe<'_> {
     #[inline(never)]
     fn look_further(
         self,
-        first: Option<Sighting>,
+        first: Option<Crossing>,
         left: Face,
         at: Wide,
         velocity: Wide,
@@ -215,42 +216,64 @@ impl Probe<'_> {
     /// Looks a stride at a time, until it has seen past the first thing in the way.
     #[inline(never)]
     fn forecast_in_strides(self, face: Face, at: Wide, velocity: Wide) -> Forecast {
-        let (index, mut lookout) = (&self.arena.index, Lookout::new(&self, at, velocity));
+        let (index, mut entries) = (&self.arena.index, Entries::new(&self, at, velocity));
         let after = |ticks: i64| at + velocity.map(|part| part * ticks);
-        let mut stride =
-            (index.stride * lookout.x.pace.min(lookout.y.pace) / TICK).min(HORIZON) + 2;
+        let mut stride = (index.stride.max(self.radius) * entries.x.pace.min(entries.y.pace)
+            / TICK)
+            .min(HORIZON)
+            + 2;
         let mut seen = 0;
-        while seen < lookout.free() + 2 {
-            let until = (seen + stride).min(lookout.free() + 2);
+        while seen < entries.free() + 2 {
+            let until = (seen + stride).min(entries.free() + 2);
             let area = Area::spanning(after(seen), after(until), self.radius + MARGIN);
             let mut found = 0;
             for (number, leaf) in index.near(area) {
-                let slots = leaf.near(area, self.filter) & !face.bit_in(number);
+                let mut slots = leaf.near(area, self.filter) & !face.bit_in(number);
                 found |= slots;
+                if is_cluster(slots & leaf.boxes)
+                    && let Some(time) = self.nears_cluster(leaf, at, velocity)
+                {
+                    entries.note(time | FACE);
+                    slots &= !leaf.boxes;
+                }
                 // Bounds say too little of capsules, and of boxes whose bounds it is already in.
                 let mut curved = slots & leaf.capsules;
                 for slot in Bits(slots & leaf.boxes) {
                     let face = Face::new(number, slot).0.into();
-                    let (entry, _) = lookout.crossing(&leaf.spans[slot], face);
+                    let (entry, _) = entries.crossing(&leaf.spans[slot], face);
                     curved |= u64::from(entry < 0) << slot;
                     // An earlier stride may have found this very box.
-                    lookout.note(select(
-                        (entry == lookout.first) | (entry < 0),
+                    entries.note(select(
+                        (entry == entries.first) | (entry < 0),
                         i64::MAX,
                         entry,
                     ));
                 }
                 for slot in Bits(curved) {
-                    let (entry, exit) = lookout.crossing(&leaf.spans[slot], FACE);
-                    let ticks = (exit / TICK + 1).min(lookout.free() + 2);
+                    let (entry, exit) = entries.crossing(&leaf.spans[slot], FACE);
+                    let ticks = (exit / TICK + 1).min(entries.free() + 2);
                     if entry < ticks * TICK {
-                        lookout.note(self.enters(&leaf.parts[slot], at, velocity, ticks) | FACE);
+                        entries.note(self.enters(&leaf.parts[slot], at, velocity, ticks) | FACE);
                     }
                 }
             }
             (seen, stride) = (until, stride << u32::from(found == 0));
         }
-        lookout.forecast()
+        entries.forecast()
+    }
+
+    /// A time before which a course touches none of a leaf's boxes, if it is amid a cluster of them.
+    #[cold]
+    fn nears_cluster(&self, leaf: &Leaf, at: Wide, velocity: Wide) -> Option<i64> {
+        if leaf.cluster.is_behind(at, velocity) {
+            return Some(i64::MAX);
+        }
+        let around = leaf.node.near(Area::spanning(at, at, self.radius + MARGIN));
+        is_cluster(around & leaf.boxes).then(|| {
+            let speed = root(velocity.dot(velocity) as u128) as i64 + 1;
+            let gap = leaf.cluster.clearance(at, self.radius + speed * HORIZON) - self.radius;
+            (gap / speed).clamp(0, HORIZON + 2) * TICK
+        })
     }
 
     /// A time before which a course does not touch a part, if it does within `ticks`.

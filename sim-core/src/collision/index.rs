@@ -1,5 +1,6 @@
 //! Finds the parts of walls near an area: a tree of up to three levels, each 64 wide.
 
+use super::cluster::Cluster;
 use super::node::{Area, Bits, Node};
 use super::part::{Form, Part};
 use super::{Face, Rect, WallFilter};
@@ -40,6 +41,7 @@ pub(super) struct Leaf {
     pub boxes: u64,
     pub capsules: u64,
     pub parts: [Part; WIDTH],
+    pub cluster: Cluster,
 }
 
 impl Leaf {
@@ -60,6 +62,7 @@ impl Leaf {
             boxes: slots(|form| matches!(form, Form::Box(_))),
             capsules: slots(|form| matches!(form, Form::Capsule(_))),
             parts: core::array::from_fn(|slot| *parts.get(slot).unwrap_or(&vacant)),
+            cluster: Cluster::new(parts, bounds),
         }
     }
 

@@ -7,11 +7,13 @@
 
 mod arena;
 mod builder;
+mod cluster;
 mod face;
 mod flight;
 mod forecast;
 mod index;
 mod node;
+mod obstacles;
 mod part;
 mod patch;
 mod path;
@@ -27,11 +29,13 @@ pub use arena::Arena;
 pub use builder::{ArenaBuilder, ArenaError, WallProblem};
 pub(crate) use face::{Face, Mirrored};
 pub use flight::Flight;
+pub(crate) use flight::{Leg, Legs};
 pub(crate) use forecast::{Forecast, HORIZON};
 #[cfg(feature = "alloc")]
 pub(crate) use node::{Area, Bits};
+pub(crate) use obstacles::Obstacles;
 use path::{Path, Surface, Touch};
-pub(crate) use slide::Reach;
+pub(crate) use slide::{Reach, slide};
 pub(crate) use surroundings::{DRIFT, Probe, Surroundings};
 use sweep::Pieces;
 pub(crate) use tiles::merge_tiles;
@@ -75,7 +79,7 @@ impl Rect {
     }
 
     /// The smallest box that holds both.
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self {
             min: self.min.wide().min(other.min.wide()).narrow(),
             max: self.max.wide().max(other.max.wide()).narrow(),
@@ -89,10 +93,11 @@ impl Rect {
         point - Wide::new(point.x.max(min.x).min(max.x), point.y.max(min.y).min(max.y))
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_within(&self, radius: i64, point: Wide) -> bool {
-        let offset = self.offset_to(point);
-        offset.extent() < radius && offset.dot(offset) < radius * radius
+        // A far point saturates.
+        let squares = self.offset_to(point).map(|part| part.saturating_mul(part));
+        squares.x < radius * radius - squares.y
     }
 }
 
@@ -184,7 +189,7 @@ pub struct Contact {
 }
 
 impl Contact {
-    #[inline]
+    #[inline(always)]
     fn new(path: &Path, touch: Touch) -> Self {
         let at = path.at(touch.time);
         let outward = match touch.surface {

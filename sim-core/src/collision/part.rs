@@ -54,13 +54,13 @@ impl Part {
     }
 
     /// Whether this is a box that a circle is clear of, and comes no nearer to along `velocity`.
-    #[inline]
+    #[inline(always)]
     pub fn is_left_by(&self, radius: i64, at: Wide, velocity: Wide) -> bool {
         matches!(&self.form, Form::Box(rect) if !rect.is_within(radius, at) && rect.offset_to(at).dot(velocity) >= 0)
     }
 
     /// Whether `point` is nearer than `radius` to this box or capsule.
-    #[inline]
+    #[inline(always)]
     pub fn is_within(&self, radius: i64, point: Wide) -> bool {
         match &self.form {
             Form::Box(rect) => rect.is_within(radius, point),

@@ -50,8 +50,7 @@ pub(super) struct Patch {
     /// Names each lane's box, by its level face.
     boxes: i16x16,
     /// The exact near ends, and the faces that are there.
-    near: [[[i32; LANES]; 2]; 2],
-    faces: [[[Face; LANES]; 2]; 2],
+    near: [[[(i32, Face); LANES]; 2]; 2],
     centre: Wide,
     /// The size of a grain, as a power of two.
     grain: u32,
@@ -90,11 +89,11 @@ impl Patches {
     /// bottom left corner.
     #[inline(always)]
     pub fn around(&self, offset: Wide, reach: i64) -> Option<&Patch> {
-        let (x, y) = (
-            (offset.x >> self.shift) as usize,
-            (offset.y >> self.shift) as usize,
-        );
-        let patch = self.cells.get(y.wrapping_mul(self.columns).wrapping_add(x));
+        let [x, y] = [offset.x, offset.y].map(|part| (part >> self.shift) as usize);
+        let patch = match &*self.cells {
+            [only] => Some(only),
+            cells => cells.get(y.wrapping_mul(self.columns).wrapping_add(x)),
+        };
         patch.filter(|patch| reach <= patch.room)
     }
 }
@@ -135,8 +134,7 @@ impl Patch {
         let mut patch = Self {
             coarse: [[[i16x16::splat(-BEYOND); 2]; 2]; 2],
             boxes: i16x16::ZERO,
-            faces: [[[Face::UNKNOWN; LANES]; 2]; 2],
-            near: [[[0; LANES]; 2]; 2],
+            near: [[[(0, Face::UNKNOWN); LANES]; 2]; 2],
             centre: (low + high).map(|part| part >> 1),
             grain,
             room: (margin - 2).min(OUTSIDE << grain),
@@ -169,8 +167,7 @@ impl Patch {
         for (axis, centre) in [self.centre.x, self.centre.y].into_iter().enumerate() {
             for (backwards, centre) in [centre, -centre].into_iter().enumerate() {
                 let Span { near, far } = spans[axis][backwards];
-                self.near[axis][backwards][lane] = near;
-                self.faces[axis][backwards][lane] = face_at(near).on(axis);
+                self.near[axis][backwards][lane] = (near, face_at(near).on(axis));
                 for (end, place) in [near, far].into_iter().enumerate() {
                     // The near end is rounded down, and the far one up.
                     let grains = ((i64::from(place) - centre) >> self.grain) + end as i64;
@@ -181,12 +178,19 @@ impl Patch {
         }
     }
 
-    /// The lane that is clearly first on the way from `from`, without the box of `left`.
+    /// The lane that is clearly first on the way from `from`, without the box of `left`, and the
+    /// axis on which it seems to be entered.
     ///
     /// The time to cover a distance on one axis is measured as that distance times the speed on
     /// the other, which needs no division.
     #[inline(always)]
-    fn first_lane(&self, radius: i64, left: Face, from: Wide, velocity: Wide) -> Option<usize> {
+    fn first_lane(
+        &self,
+        radius: i64,
+        left: Face,
+        from: Wide,
+        velocity: Wide,
+    ) -> Option<[usize; 2]> {
         /// Rounding can put an entry this far after an exit that it truly comes before.
         const SLACK: i16 = 2;
         /// And it can swap two entries that are this close.
@@ -213,47 +217,38 @@ impl Patch {
         let entry = entry | (misses & i16x16::splat(i16::MAX));
         let firsts = i16x16::splat(entry.reduce_min()).simd_gt(entry - i16x16::splat(DOUBT + 1));
         let firsts = firsts.to_bitmask();
-        firsts
-            .is_power_of_two()
-            .then_some(firsts.trailing_zeros() as usize % LANES)
+        let is_level = firsts & up.0.simd_gt(across.0).to_bitmask() != 0;
+        // The least entry is always among them.
+        (firsts & firsts.wrapping_sub(1) == 0)
+            .then_some([firsts.trailing_zeros() as usize % LANES, is_level.into()])
     }
 
     /// The first face of this patch on the course from `origin`, looking on from its point `from`.
     #[inline(always)]
-    pub fn sight(
+    pub fn cast(
         &self,
         radius: i64,
         left: Face,
         from: Wide,
         origin: Wide,
         velocity: Wide,
-    ) -> Option<Sighting> {
-        let lane = self.first_lane(radius, left, from, velocity)?;
-        let measure = |axis: usize, at: i64, heading: i64| {
-            let backwards = usize::from(heading < 0);
-            Sighting {
-                face: self.faces[axis][backwards][lane],
-                gap: i64::from(self.near[axis][backwards][lane])
-                    - (select(heading < 0, -at, at) + radius),
-                speed: heading.abs(),
-            }
-        };
-        let (across, up) = (
-            measure(0, origin.x, velocity.x),
-            measure(1, origin.y, velocity.y),
-        );
-        let is_level = across.gap * up.speed <= up.gap * across.speed;
-        Some(Sighting {
-            face: select(is_level, up.face, across.face),
-            gap: select(is_level, up.gap, across.gap),
-            speed: select(is_level, up.speed, across.speed),
+    ) -> Option<Crossing> {
+        // The wrong axis would give a plane that is crossed sooner, which does no harm.
+        let [lane, axis] = self.first_lane(radius, left, from, velocity)?;
+        let (at, heading) = (origin.on(axis), velocity.on(axis));
+        let (near, face) = self.near[axis][usize::from(heading < 0)][lane];
+        Some(Crossing {
+            face,
+            gap: i64::from(near) - radius - select(heading < 0, -at, at),
+            speed: heading.abs(),
         })
     }
 }
 
-/// The first face along a course. Nothing is met before it, though the course may miss it.
+/// The plane of the first face along a course. Nothing is met before it, though the course may miss
+/// the face itself.
 #[derive(Clone, Copy)]
-pub(super) struct Sighting {
+pub(super) struct Crossing {
     /// Unknown for a patch's border that is not the arena's edge.
     pub face: Face,
     /// It is this far ahead, at this speed towards it.
@@ -261,7 +256,7 @@ pub(super) struct Sighting {
     pub speed: i64,
 }
 
-impl Sighting {
+impl Crossing {
     #[inline(always)]
     fn is_ahead(&self) -> bool {
         self.gap > 0 && self.speed > 0
@@ -277,23 +272,23 @@ impl<'a> Probe<'a> {
             .around(at + self.arena.half_size.wide(), self.radius + lead)
     }
 
-    /// Whether a patch's sighting needs no [further look](Self::look_past).
+    /// Whether a patch's crossing needs no [further look](Self::look_past).
     #[inline(always)]
-    pub(super) fn is_final(&self, first: Sighting) -> bool {
+    pub(super) fn is_final(&self, first: Crossing) -> bool {
         first.is_ahead() && first.face != Face::UNKNOWN && self.admits(first.face)
     }
 
-    /// Takes a patch's `first` sighting on to one that is ahead, and is either a face that counts or
+    /// Takes a patch's `first` crossing on to one that is ahead, and is either a face that counts or
     /// further than `ticks`. It gives `None` if the patches cannot tell.
     #[inline(never)]
     pub(super) fn look_past(
         &self,
-        mut first: Sighting,
+        mut first: Crossing,
         mut left: Face,
         origin: Wide,
         velocity: Wide,
         ticks: i64,
-    ) -> Option<Sighting> {
+    ) -> Option<Crossing> {
         let mut from = origin;
         loop {
             if !first.is_ahead() {
@@ -313,7 +308,7 @@ impl<'a> Probe<'a> {
             }
             first = self
                 .patch(from, 0)?
-                .sight(self.radius, left, from, origin, velocity)?;
+                .cast(self.radius, left, from, origin, velocity)?;
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::math::{Wide, bits, root};
 
 /// The points `origin + velocity × t` for `t` from `from` to `to`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Path {
+pub(crate) struct Path {
     pub origin: Wide,
     pub velocity: Wide,
     pub from: Fraction,
@@ -19,7 +19,7 @@ pub(super) struct Path {
 
 /// What a circle's centre can meet.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Surface {
+pub(crate) enum Surface {
     /// A flat face at this x.
     Upright(i64),
     /// A flat face at this y.
@@ -31,7 +31,7 @@ pub(super) enum Surface {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
+pub(crate) struct Touch {
     pub time: Fraction,
     pub surface: Surface,
     pub wall: Option<WallId>,
@@ -103,8 +103,8 @@ impl Path {
     }
 
     /// Where the point first comes within `radius` of `part`.
-    #[inline]
-    pub fn meets(&self, part: &Part, radius: i64) -> Option<Touch> {
+    #[inline(always)]
+    pub(super) fn meets(&self, part: &Part, radius: i64) -> Option<Touch> {
         let touch = match &part.form {
             Form::Box(rect) => self.meets_rect(rect, radius),
             Form::Capsule(capsule) => self.meets_capsule(capsule, radius),

@@ -3,7 +3,7 @@
 use super::index::Leaf;
 use super::node::{Area, Bits};
 use super::sweep::Pieces;
-use super::{Arena, Circle, Path, Probe, Surface, Surroundings};
+use super::{Arena, Circle, Obstacles, Path, Probe, Surface};
 use crate::math::{Wide, bits};
 use crate::{Fx, Vec2};
 
@@ -34,7 +34,31 @@ pub(crate) struct Reach {
     /// The width of a strip, as a power of two.
     shift: u32,
     /// The least and the greatest place that is within the edges.
-    bounds: [Wide; 2],
+    bounds: [Vec2; 2],
+}
+
+impl Reach {
+    /// Where a circle ends if only the edges are in its way.
+    #[inline(always)]
+    pub fn confine(&self, at: Vec2, push: Vec2) -> Vec2 {
+        let [low, high] = self.bounds;
+        let part = |at: Fx, push: Fx, low: Fx, high: Fx| {
+            (at.to_bits() + push.to_bits())
+                .max(low.to_bits())
+                .min(high.to_bits())
+        };
+        Vec2::from_bits(
+            part(at.x, push.x, low.x, high.x),
+            part(at.y, push.y, low.y, high.y),
+        )
+    }
+
+    /// The boxes that may be in the way of a circle at `at`.
+    #[inline(always)]
+    pub fn boxes(&self, at: Vec2) -> u16 {
+        let strip = |place: Fx| usize::from((place.to_bits() >> self.shift) as u8);
+        self.strips[0][strip(at.x)] & self.strips[1][strip(at.y)]
+    }
 }
 
 impl Probe<'_> {
@@ -54,7 +78,7 @@ impl Probe<'_> {
                 (first..=last).for_each(|strip| strips[usize::from(strip as u8)] |= 1 << slot);
             }
         }
-        let bounds = [-self.limit(), self.limit()];
+        let bounds = [-self.limit(), self.limit()].map(Wide::narrow);
         Some(Reach {
             strips,
             shift,
@@ -62,16 +86,12 @@ impl Probe<'_> {
         })
     }
 
-    /// [`slide`](Self::slide), for a push that is within `reach`.
+    /// [`slide`](Self::slide), given what a [`Reach`] says of the boxes and of the `end` without them.
     #[inline(always)]
-    pub fn slide_within(&self, reach: &Reach, at: Wide, push: Wide) -> Wide {
-        let strip =
-            |axis: usize, place: i64| reach.strips[axis][usize::from((place >> reach.shift) as u8)];
-        let end = (at + push).max(reach.bounds[0]).min(reach.bounds[1]);
-        match strip(0, at.x) & strip(1, at.y) {
-            0 => end,
-            boxes => (self.clamp(&self.arena.index.leaves[0], boxes.into(), at, push, end))
-                .unwrap_or_else(|| self.slide_in_stretches(at, push)),
+    pub fn slide_past(&self, boxes: u16, at: Wide, push: Wide, end: Wide) -> Wide {
+        match self.clamp(&self.arena.index.leaves[0], boxes.into(), at, push, end) {
+            Some(end) => end,
+            None => self.slide_in_stretches(at, push),
         }
     }
 
@@ -125,57 +145,64 @@ impl Probe<'_> {
     }
 
     #[cold]
+    #[inline(never)]
     fn slide_in_stretches(self, at: Wide, push: Wide) -> Wide {
-        self.around(at, push.taxicab()).slide(at, push)
+        let walls = self.around(at, push.taxicab());
+        match walls.lone() {
+            Some(lone) => slide(&lone, at, push),
+            None => slide(&walls, at, push),
+        }
     }
 }
 
-impl Surroundings<'_> {
-    /// Where a circle at `start` ends when it is pushed by `push`.
-    pub(crate) fn slide(&self, start: Wide, push: Wide) -> Wide {
-        let (mut at, mut rest) = (start, push);
-        for _ in 0..STRETCHES {
-            let path = Path::new(at, rest);
-            let touch = self.first_touch(&path);
-            let stop = match touch {
-                Some(touch) => self.stop(&path, touch.time).unwrap_or(at),
-                None => at + rest,
-            };
-            // Every stretch must gain ground, so a circle that is pushed into a nook comes to rest.
-            if (stop - at).dot(push) > 0 {
-                if at != start && !self.is_straight(start, stop) {
-                    break;
-                }
-                (at, rest) = (stop, rest - (stop - at));
-            }
-            rest = match touch.map(|touch| touch.surface) {
-                Some(Surface::Upright(_)) => Wide::new(0, rest.y),
-                Some(Surface::Level(_)) => Wide::new(rest.x, 0),
-                Some(Surface::Slope(outward)) => leaving(rest - rest.along(outward), outward),
-                Some(Surface::Corner(corner)) if at != corner => {
-                    leaving(rest - rest.along(at - corner), at - corner)
-                }
-                _ => break,
-            };
-            if rest.dot(push) <= 0 {
+/// The rule for where a circle at `start` ends when it is pushed by `push`.
+#[inline]
+pub(crate) fn slide(obstacles: &impl Obstacles, start: Wide, push: Wide) -> Wide {
+    let (mut at, mut rest) = (start, push);
+    for _ in 0..STRETCHES {
+        let path = Path::new(at, rest);
+        let touch = obstacles.first_touch(&path, obstacles.radius());
+        let stop = match touch {
+            Some(touch) => obstacles.stop(&path, touch.time).unwrap_or(at),
+            None => at + rest,
+        };
+        // Every stretch must gain ground, so a circle that is pushed into a nook comes to rest.
+        if (stop - at).dot(push) > 0 {
+            if at != start && !is_straight(obstacles, start, stop) {
                 break;
             }
+            (at, rest) = (stop, rest - (stop - at));
         }
-        at
+        rest = match touch.map(|touch| touch.surface) {
+            Some(Surface::Upright(_)) => Wide::new(0, rest.y),
+            Some(Surface::Level(_)) => Wide::new(rest.x, 0),
+            Some(Surface::Slope(outward)) => leaving(rest - rest.along(outward), outward),
+            Some(Surface::Corner(corner)) if at != corner => {
+                leaving(rest - rest.along(at - corner), at - corner)
+            }
+            _ => break,
+        };
+        if rest.dot(push) <= 0 {
+            break;
+        }
     }
+    at
+}
 
-    /// Bullets take a ship to move straight from start to end, so that line must miss the walls.
-    fn is_straight(&self, start: Wide, end: Wide) -> bool {
-        let (radius, mut slimmer) = (self.probe.radius, *self);
-        slimmer.probe.radius = (radius - GRAZE).max(1);
-        let line = end - start;
-        // Between two clear points, a short line cannot dip far into anything.
-        line.dot(line) < 4 * (radius.pow(2) - slimmer.probe.radius.pow(2))
-            || slimmer.first_touch(&Path::new(start, line)).is_none()
-    }
+/// Bullets take a ship to move straight from start to end, so that line must miss the walls.
+#[inline(always)]
+fn is_straight(obstacles: &impl Obstacles, start: Wide, end: Wide) -> bool {
+    let (radius, line) = (obstacles.radius(), end - start);
+    let slimmer = (radius - GRAZE).max(1);
+    // Between two clear points, a short line cannot dip far into anything.
+    line.dot(line) < 4 * (radius.pow(2) - slimmer.pow(2))
+        || obstacles
+            .first_touch(&Path::new(start, line), slimmer)
+            .is_none()
 }
 
 /// `course`, corrected by one step if rounding has left it heading against `outward`.
+#[inline]
 pub(super) fn leaving(course: Wide, outward: Wide) -> Wide {
     if course.dot(outward) < 0 {
         course + outward.map(i64::signum)

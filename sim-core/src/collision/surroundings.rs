@@ -1,14 +1,19 @@
 //! The walls that one circle could touch.
 
+use super::cluster::is_cluster;
 use super::index::Leaf;
 use super::node::{Area, Bits};
+use super::obstacles::{Lone, Obstacles};
 use super::part::Part;
 use super::{Arena, Circle, Path, Touch, WallFilter};
-use crate::Fraction;
 use crate::math::Wide;
 
 /// How far rounding can carry a circle off its course in one tick of bounces, in raw bits.
 pub(crate) const DRIFT: i64 = 1 << 11;
+
+/// How many bounces off slopes and curves stay within [`SHORT_DRIFT`]. Each adds under 3 raw bits.
+pub(super) const FEW_BOUNCES: u32 = 8;
+const SHORT_DRIFT: i64 = 64;
 
 /// The arena as circles of one radius see it, with only the walls that count for them.
 #[derive(Clone, Copy, Debug)]
@@ -34,23 +39,9 @@ impl<'a> Probe<'a> {
     }
 
     /// What a circle at `at` could touch by travelling `distance` raw bits on any course.
-    #[inline]
+    #[inline(always)]
     pub fn around(self, at: Wide, distance: i64) -> Surroundings<'a> {
-        self.within(Area::spanning(at, at, self.radius + distance + DRIFT))
-    }
-
-    /// Every wall, near or not.
-    #[inline]
-    pub fn everything(self) -> Surroundings<'a> {
-        Surroundings {
-            probe: self,
-            nearby: Nearby::Scattered(Area::EVERYWHERE),
-            bodies: &[],
-        }
-    }
-
-    #[inline]
-    fn within(self, area: Area) -> Surroundings<'a> {
+        let area = Area::spanning(at, at, self.radius + distance + DRIFT);
         let mut nearby = Nearby::Leaf(&self.arena.index.leaves[0], 0);
         for (_, leaf) in self.arena.index.near(area) {
             nearby = match (nearby, leaf.near(area, self.filter)) {
@@ -59,9 +50,31 @@ impl<'a> Probe<'a> {
                 _ => Nearby::Scattered(area),
             };
         }
+        let close = match nearby {
+            Nearby::Leaf(leaf, slots) if is_cluster(slots & leaf.boxes) && self.is_inside(at) => {
+                let reach = self.radius + distance + SHORT_DRIFT;
+                leaf.cluster.within(at, reach) | !leaf.boxes
+            }
+            _ => u64::MAX,
+        };
+        let room = self.arena.half_size.wide() - area.high.max(-area.low);
         Surroundings {
             probe: self,
             nearby,
+            close,
+            is_by_edge: room.x.min(room.y) <= 0,
+            bodies: &[],
+        }
+    }
+
+    /// Every wall, near or not.
+    #[inline]
+    pub fn everything(self) -> Surroundings<'a> {
+        Surroundings {
+            probe: self,
+            nearby: Nearby::Scattered(Area::EVERYWHERE),
+            close: u64::MAX,
+            is_by_edge: true,
             bodies: &[],
         }
     }
@@ -70,8 +83,11 @@ impl<'a> Probe<'a> {
 /// The edges, and the parts of walls that are worth testing.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
-    pub(super) probe: Probe<'a>,
+    probe: Probe<'a>,
     nearby: Nearby<'a>,
+    /// The slots of a cluster that are in reach until it is [widened](Obstacles::widen).
+    close: u64,
+    is_by_edge: bool,
     /// Bodies that are in the way like walls.
     pub bodies: &'a [Circle],
 }
@@ -84,12 +100,25 @@ enum Nearby<'a> {
     Scattered(Area),
 }
 
-impl Surroundings<'_> {
+impl<'a> Surroundings<'a> {
+    /// The one part that is in reach, if nothing else is.
+    #[inline(always)]
+    pub fn lone(&self) -> Option<Lone<'a>> {
+        let Nearby::Leaf(leaf, slots) = self.nearby else {
+            return None;
+        };
+        let is_lone = slots.is_power_of_two() & !self.is_by_edge & self.bodies.is_empty();
+        is_lone.then_some(Lone {
+            part: &leaf.parts[slots.trailing_zeros() as usize % leaf.parts.len()],
+            radius: self.probe.radius,
+        })
+    }
+
     #[inline(always)]
     pub(super) fn each(&self, mut visit: impl FnMut(&Part)) {
         match self.nearby {
             Nearby::Leaf(leaf, slots) if self.bodies.is_empty() => {
-                Bits(slots).for_each(|slot| visit(&leaf.parts[slot]));
+                Bits(slots & self.close).for_each(|slot| visit(&leaf.parts[slot]));
             }
             _ => self.each_scattered(visit),
         }
@@ -110,62 +139,46 @@ impl Surroundings<'_> {
             }
         }
     }
+}
 
-    /// Whether a circle that came to `at` from a clear place is still clear.
-    #[inline]
+impl Obstacles for Surroundings<'_> {
+    #[inline(always)]
+    fn radius(&self) -> i64 {
+        self.probe.radius
+    }
+
     fn is_clear(&self, at: Wide) -> bool {
         let mut clear = self.probe.is_inside(at);
         self.each(|part| clear &= !part.is_within(self.probe.radius, at));
         clear
     }
 
-    #[inline]
-    pub(super) fn first_touch(&self, path: &Path) -> Option<Touch> {
-        let mut first = path.meets_edge(self.probe.limit());
-        self.each(|part| path.keep_earlier(&mut first, path.meets(part, self.probe.radius)));
+    fn first_touch(&self, path: &Path, radius: i64) -> Option<Touch> {
+        let mut first = path.meets_edge(
+            Probe {
+                radius,
+                ..self.probe
+            }
+            .limit(),
+        );
+        let mut meet = |part: &Part| path.keep_earlier(&mut first, path.meets(part, radius));
+        match self.nearby {
+            Nearby::Leaf(leaf, _)
+                if self.close != u64::MAX && leaf.cluster.is_behind(path.origin, path.velocity) =>
+            {
+                Self {
+                    close: !leaf.boxes,
+                    ..*self
+                }
+                .each(&mut meet)
+            }
+            _ => self.each(&mut meet),
+        }
         first
     }
 
-    /// A clear point for where `path` is at `time`. The tip of a wedge between two corners may
-    /// hold none, and then it backs out along the path, by twice as much each try.
-    #[inline]
-    pub(super) fn stop(&self, path: &Path, time: Fraction) -> Option<Wide> {
-        let settle = |time| self.settle(path.at(time), path.velocity);
-        settle(time).or_else(|| {
-            let step = Fraction::ONE / path.velocity.extent().max(1);
-            let times = (0..30).map(|doublings| time - (step << doublings));
-            times.take_while(|&time| time >= path.from).find_map(settle)
-        })
-    }
-
-    /// `at` if it is clear, or else a clear point one step from it. The search is ordered by
-    /// `heading`, so that it turns with the game.
-    #[inline]
-    pub(crate) fn settle(&self, at: Wide, heading: Wide) -> Option<Wide> {
-        const NUDGES: [(i64, i64); 8] = [
-            (-1, 0),
-            (0, -1),
-            (1, 0),
-            (0, 1),
-            (-1, -1),
-            (1, -1),
-            (-1, 1),
-            (1, 1),
-        ];
-        if self.is_clear(at) {
-            return Some(at);
-        }
-        let sign = |part: i64, other: i64| {
-            if part == 0 {
-                other.signum()
-            } else {
-                part.signum()
-            }
-        };
-        let (right, up) = (sign(heading.x, heading.y), sign(heading.y, heading.x));
-        NUDGES
-            .into_iter()
-            .map(|(x, y)| at + Wide::new(x * right, y * up))
-            .find(|&at| self.is_clear(at))
+    #[inline(always)]
+    fn widen(&mut self) {
+        self.close = u64::MAX;
     }
 }

@@ -71,7 +71,7 @@ impl Probe<'_> {
     pub fn sweep(&self, at: Wide, motion: Wide) -> Option<Contact> {
         if (motion.extent() <= LIMIT) & self.is_inside(at)
             && let Some(patch) = self.patch(at, 0)
-            && let Some(first) = match patch.sight(self.radius, Face::UNKNOWN, at, at, motion) {
+            && let Some(first) = match patch.cast(self.radius, Face::UNKNOWN, at, at, motion) {
                 Some(first) if !self.is_final(first) => {
                     self.look_past(first, Face::UNKNOWN, at, motion, 1)
                 }
@@ -123,7 +123,7 @@ impl Probe<'_> {
         let halvings = bit_length(path.velocity.extent()).saturating_sub(bit_length(index.stride));
         let (mut stride, mut seen, mut from) =
             (Fraction::ONE >> halvings, Fraction::ZERO, path.origin);
-        let line = Line::new(path, radius);
+        let band = Band::new(path, radius);
         loop {
             // Times of touches are rounded down, so it looks a hair further.
             seen = (seen + stride).min(until + Fraction::DELTA);
@@ -134,7 +134,7 @@ impl Probe<'_> {
                 found |= slots;
                 // Sifted without a branch, because which are in line is as good as random.
                 let in_line =
-                    |set, slot: usize| set | u64::from(line.crosses(&leaf.spans[slot])) << slot;
+                    |set, slot: usize| set | u64::from(band.crosses(&leaf.spans[slot])) << slot;
                 for slot in Bits(Bits(slots).fold(0, in_line)) {
                     if let Some(touch) = path.meets(&leaf.parts[slot], radius) {
                         until = visit(touch);
@@ -150,14 +150,14 @@ impl Probe<'_> {
 }
 
 /// The endless band that a circle sweeps, mirrored so that it runs forwards on both axes.
-struct Line {
+struct Band {
     backwards: [usize; 2],
     speed: Wide,
     /// The cross products of the speed with a point on each of its borders.
     borders: [i64; 2],
 }
 
-impl Line {
+impl Band {
     #[inline]
     fn new(
         &Path {

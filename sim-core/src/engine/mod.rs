@@ -1,18 +1,22 @@
 //! The one bullet engine, under both `Space` and `World`.
 //!
-//! Free flight needs no work, because a bullet's place is a formula. A coarse scan picks out the
+//! Free flight needs no work, because a bullet's place is a formula. A broad phase picks out the
 //! few bullets that are due at a wall or near a body, and most of those are at the flat face that
 //! was forecast for them. None of that changes a result: [`fly`] alone is the rule.
 
-mod radar;
+mod proxy;
 mod record;
 
-pub(crate) use radar::{Blips, Grain, LANES, Window, WindowSize};
+pub(crate) use proxy::{Grain, LANES, Proxies};
+#[cfg(feature = "alloc")]
+pub(crate) use record::SPEED_ERROR;
+#[cfg(feature = "serde")]
+pub(crate) use record::is_same_speed;
 pub(crate) use record::{Batch, Record, Slot};
 
-use crate::collision::{Forecast, Probe};
+use crate::collision::{Forecast, Leg, Legs, Obstacles, Probe};
 use crate::math::{Wide, bits};
-use crate::{Contact, Flight, Vec2};
+use crate::{Contact, Vec2};
 
 /// What one bullet can hit in this tick, and who is told of what it meets.
 pub(crate) trait Targets {
@@ -25,8 +29,8 @@ pub(crate) trait Targets {
     /// Whether the bullet could touch a body if it flew straight on from `at`.
     fn is_on_course(&self, bullet: &Record<Self::Data>, at: Wide) -> bool;
 
-    /// Reports what the present leg of `flight` meets, and says whether that ends the bullet.
-    fn strike(&mut self, bullet: &Record<Self::Data>, flight: &Flight) -> bool;
+    /// Reports what it meets on `leg`, and says whether that ends the bullet.
+    fn strike(&mut self, bullet: &Record<Self::Data>, leg: &Leg) -> bool;
 
     /// Reports a bounce, which has been counted and has left the bullet at `velocity`.
     fn bounce(&mut self, bullet: &Record<Self::Data>, contact: Contact, velocity: Vec2);
@@ -52,9 +56,9 @@ pub(crate) fn fly<T: Targets, const FAST: bool>(
     targets: &mut T,
 ) -> Fate {
     let (at, speed) = (slot.record.at(before).wide(), bits(slot.record.speed));
+    let velocity = slot.record.velocity.wide();
     if FAST && !slot.wakes_after(before) {
-        let flight = Flight::unhindered(probe, at, slot.record.velocity.wide());
-        let is_struck = targets.strike(slot.record, &flight);
+        let is_struck = targets.strike(slot.record, &Leg::unhindered(probe.radius, at, velocity));
         return if is_struck { Fate::Ended } else { Fate::Flying };
     }
     let walls = if FAST {
@@ -63,23 +67,23 @@ pub(crate) fn fly<T: Targets, const FAST: bool>(
         probe.everything()
     };
     let near_body = !FAST || targets.is_in_reach(slot.record, at);
-    let mut flight = Flight::among(walls, at, slot.record.velocity.wide(), speed);
-    loop {
-        if near_body && targets.strike(slot.record, &flight) {
-            return Fate::Ended;
-        }
-        let incoming = flight.velocity();
-        let Some(contact) = flight.bounce() else {
-            break;
-        };
-        if slot.record.bounces_left == 0 {
-            targets.expire(slot.record, contact, incoming);
-            return Fate::Ended;
-        }
-        slot.record.count_bounce();
-        targets.bounce(slot.record, contact, flight.velocity());
-    }
-    let (at, velocity) = (flight.end(), flight.velocity());
+    let end = match walls.lone() {
+        Some(lone) if !near_body => follow(
+            &mut Legs::new(lone, at, velocity, speed),
+            slot.record,
+            false,
+            targets,
+        ),
+        _ => follow(
+            &mut Legs::new(walls, at, velocity, speed),
+            slot.record,
+            near_body,
+            targets,
+        ),
+    };
+    let Some((at, velocity)) = end else {
+        return Fate::Ended;
+    };
     let ahead = if FAST {
         probe.forecast_beside(slot.record.face, at.wide(), velocity.wide())
     } else {
@@ -89,7 +93,32 @@ pub(crate) fn fly<T: Targets, const FAST: bool>(
     Fate::Flying
 }
 
-/// Settles a bullet that the scan picked out, if that needs no sweep. If not, it changes nothing
+/// Follows a bullet to the end of its tick, and gives its place and velocity if it lives.
+#[inline(always)]
+fn follow<T: Targets>(
+    legs: &mut Legs<impl Obstacles>,
+    bullet: &mut Record<T::Data>,
+    near_body: bool,
+    targets: &mut T,
+) -> Option<(Vec2, Vec2)> {
+    loop {
+        if near_body && targets.strike(bullet, &legs.leg) {
+            return None;
+        }
+        let incoming = legs.leg.velocity();
+        let Some(contact) = legs.bounce() else {
+            return Some((legs.end(), incoming));
+        };
+        if bullet.bounces_left == 0 {
+            targets.expire(bullet, contact, incoming);
+            return None;
+        }
+        bullet.count_bounce();
+        targets.bounce(bullet, contact, legs.leg.velocity());
+    }
+}
+
+/// Settles a bullet that the broad phase picked out, if that needs no sweep. If not, it changes nothing
 /// and leaves the bullet to [`fly`].
 #[inline(always)]
 pub(crate) fn shortcut<T: Targets>(

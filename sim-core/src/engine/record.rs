@@ -3,9 +3,19 @@
 //! A record holds a bullet's straight course, from which its place on any tick is one
 //! multiplication. The record changes only when the bullet bounces.
 
-use super::{Blips, Grain, LANES};
+use super::{Grain, LANES, Proxies};
 use crate::collision::{Face, Forecast};
 use crate::{Fx, Vec2};
+
+/// How far rounding can take a velocity's length from its speed, in raw bits.
+#[cfg(any(feature = "alloc", feature = "serde"))]
+pub(crate) const SPEED_ERROR: i64 = 4;
+
+/// Whether a velocity of this `length` can have come from rounding `speed`.
+#[cfg(feature = "serde")]
+pub(crate) fn is_same_speed(length: Fx, speed: Fx) -> bool {
+    i64::from(length.abs_diff(speed).to_bits()) < SPEED_ERROR
+}
 
 /// A bullet, and the `data` that its game keeps with it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +58,7 @@ impl<D> Record<D> {
 /// The bullets that are scanned together.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Batch<D> {
-    pub blips: Blips,
+    pub proxies: Proxies,
     pub records: [Record<D>; LANES],
 }
 
@@ -72,7 +82,7 @@ impl<D> Batch<D> {
     pub fn slot(&mut self, place: usize, grain: Grain) -> Slot<'_, D> {
         Slot {
             record: &mut self.records[place % LANES],
-            blips: &mut self.blips,
+            proxies: &mut self.proxies,
             lane: place % LANES,
             grain,
         }
@@ -82,7 +92,7 @@ impl<D> Batch<D> {
 /// One bullet's place in its batch.
 pub(crate) struct Slot<'a, D> {
     pub record: &'a mut Record<D>,
-    blips: &'a mut Blips,
+    proxies: &'a mut Proxies,
     lane: usize,
     grain: Grain,
 }
@@ -90,18 +100,16 @@ pub(crate) struct Slot<'a, D> {
 impl<D> Slot<'_, D> {
     #[inline]
     pub(super) fn wakes_after(&self, tick: u32) -> bool {
-        self.blips.free_ticks(self.lane, tick) == 0
+        self.proxies.free_ticks(self.lane, tick) == 0
     }
 
     /// Sets the course that passes `at` on `tick`, with its forecast from there.
-    #[inline]
+    #[inline(always)]
     pub fn set_course(&mut self, tick: u32, at: Vec2, velocity: Vec2, forecast: Forecast) {
         self.record.origin = after(tick.wrapping_neg(), at, velocity);
         self.record.velocity = velocity;
         self.record.face = forecast.face;
-        let blip = self
-            .grain
-            .blip(tick, at.wide(), velocity.wide(), forecast.free);
-        self.blips.put(self.lane, blip);
+        let proxy = self.grain.proxy(tick, at, velocity, forecast.free);
+        self.proxies.put(self.lane, proxy);
     }
 }

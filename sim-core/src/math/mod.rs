@@ -4,6 +4,9 @@
 //! arguments therefore negates the result exactly, which `Fx`'s own `*` does not promise.
 
 mod angle;
+#[cfg(feature = "f32")]
+mod float;
+pub(crate) mod hash;
 mod random;
 mod root;
 
@@ -24,10 +27,10 @@ pub type Fraction = fixed::types::I32F32;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Vec2 {
     /// Rightwards.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub x: Fx,
     /// Upwards.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub y: Fx,
 }
 
@@ -187,9 +190,15 @@ impl Wide {
         Self { x, y }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn map(self, f: impl Fn(i64) -> i64) -> Self {
         Self::new(f(self.x), f(self.y))
+    }
+
+    /// Its x for axis 0, and its y for axis 1.
+    #[inline]
+    pub fn on(self, axis: usize) -> i64 {
+        core::hint::select_unpredictable(axis == 0, self.x, self.y)
     }
 
     #[inline]
@@ -242,6 +251,7 @@ impl Wide {
     }
 
     /// The part of this vector that lies along `axis`, which is not zero.
+    #[inline]
     pub fn along(self, axis: Self) -> Self {
         let (dot, square) = (i128::from(self.dot(axis)), i128::from(axis.dot(axis)));
         axis.map(|part| divide_long(i128::from(part) * dot, square))
@@ -249,6 +259,7 @@ impl Wide {
 
     /// The direction of this vector after a bounce off a surface that faces `outward`. It is
     /// long, so that a slow bullet's new course is rounded only once.
+    #[inline]
     pub fn reflected(self, outward: Self) -> Self {
         let (square, twice) = (
             i128::from(outward.dot(outward)),
@@ -335,7 +346,11 @@ fn shorten(number: i64, bits: u32) -> i64 {
     (number + (number >> 63) + (1 << (bits - 1))) >> bits
 }
 
+#[inline]
 fn divide_long(numerator: i128, denominator: i128) -> i64 {
+    if let (Ok(numerator), Ok(denominator)) = (numerator.try_into(), denominator.try_into()) {
+        return divide(numerator, denominator);
+    }
     let size = ((numerator.unsigned_abs() + denominator as u128 / 2) / denominator as u128) as i64;
     if numerator < 0 { -size } else { size }
 }

@@ -127,7 +127,7 @@ pub(super) fn walls<'de, D: Deserializer<'de>>(
 pub(super) fn layers<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Layers>, D::Error> {
     #[derive(serde::Deserialize)]
     #[serde(transparent)]
-    struct Number(#[serde(deserialize_with = "crate::decimal::whole")] u32);
+    struct Number(#[serde(deserialize_with = "crate::stored::whole")] u32);
 
     let add = |layers, Number(layer)| match Layers::one(layer) {
         Layers::NONE => Err(D::Error::custom(format_args!(

@@ -24,7 +24,7 @@ pub(crate) use limits::{MAX_HEALTH, MAX_LIVE, MAX_SPEED};
 pub use map::{Map, MapSpec};
 pub use spec::{BulletSpec, MatchSpec, Micro, RulesSpec, ShipSpec};
 
-use crate::collision::{Probe, Reach, WallFilter};
+use crate::collision::{Obstacles, Probe, Reach, WallFilter};
 use crate::math::{bits, divide, narrow};
 use crate::storage::Shared;
 use crate::{Arena, Fx, Seat, TICKS_PER_SECOND, Vec2};

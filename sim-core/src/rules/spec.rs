@@ -116,7 +116,7 @@ pub struct ShipSpec {
     /// Units a second at full stick, from 0.1 to 120.
     pub speed: Micro,
     /// From 1 to 10,000.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::decimal::whole"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::whole"))]
     pub health: u32,
     /// Where seat 0 starts.
     #[cfg_attr(feature = "serde", serde(deserialize_with = "keys::pair"))]
@@ -142,16 +142,16 @@ pub struct BulletSpec {
     /// Units a second, from 0.1 to 120.
     pub speed: Micro,
     /// Wall contacts that a bullet survives, up to 255.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::decimal::whole"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::whole"))]
     pub bounces: u32,
     /// Health that a hit takes, up to 10,000.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::decimal::whole"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::whole"))]
     pub damage: u32,
     /// Ticks from one shot to the next, up to 65,535. Both 0 and 1 allow a shot every tick.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::decimal::whole"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::whole"))]
     pub cooldown: u32,
     /// Live bullets a seat, from 1 to 2,048.
-    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::decimal::whole"))]
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "crate::stored::whole"))]
     pub max_live: u32,
 }
 

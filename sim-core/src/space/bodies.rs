@@ -13,26 +13,31 @@ pub(super) struct Entry {
     pub body: Body,
     /// Where it started the present step.
     pub start: Vec2,
-    /// Steps in which its motion surely meets no wall.
+    /// See [`reach`](Self::reach).
+    reach: i32,
+    /// Steps in which its motion surely meets no wall: now, and when that was forecast.
     free: u8,
-    /// Whether its motion is that of the last step. One that is steered on every tick would gain
-    /// nothing from a forecast.
-    is_steady: bool,
+    forecast: u8,
+    /// Whether its next step is worth a forecast. It is not while it slides along a wall, or is
+    /// steered on every tick.
+    is_cruising: bool,
 }
 
 impl Entry {
     #[inline]
     pub fn steer(&mut self, motion: Vec2) {
         if self.body.motion != motion {
-            self.body.motion = motion;
+            let was_held = self.free < self.forecast;
             self.forget();
+            self.body.motion = motion;
+            (self.reach, self.is_cruising) = (reach(&self.body), was_held);
         }
     }
 
     /// Drops its forecast.
     #[inline]
     pub fn forget(&mut self) {
-        (self.free, self.is_steady) = (0, false);
+        (self.free, self.forecast, self.is_cruising) = (0, 0, false);
     }
 
     /// Slides it along the walls by its motion.
@@ -54,11 +59,14 @@ impl Entry {
             return;
         }
         let probe = self.body.probe(walls);
-        let end = probe.slide(at, push);
-        if self.is_steady && end == at + push {
-            self.free = probe.forecast(end, push).free as u8;
+        if self.is_cruising
+            && let free @ 1.. = probe.forecast(at, push).free as u8
+        {
+            (self.body.at, self.free, self.forecast) = ((at + push).in_range(), free - 1, free - 1);
+            return;
         }
-        (self.body.at, self.is_steady) = (end.in_range(), true);
+        let end = probe.slide(at, push);
+        (self.body.at, self.is_cruising) = (end.in_range(), end == at + push);
     }
 
     /// Its outline at the start of the step.
@@ -80,10 +88,15 @@ impl Entry {
     /// where walls will turn it.
     #[inline]
     pub fn reach(&self) -> i64 {
-        /// What rounding can add to a slide.
-        const SLACK: i64 = 16;
-        bits(self.body.radius) + self.body.motion.wide().taxicab() + SLACK
+        self.reach.into()
     }
+}
+
+#[inline]
+fn reach(body: &Body) -> i32 {
+    /// What rounding can add to a slide.
+    const SLACK: i64 = 16;
+    (bits(body.radius) + body.motion.wide().taxicab() + SLACK) as i32
 }
 
 /// Bodies by slot. A new one takes the first slot that is free.
@@ -117,8 +130,10 @@ impl Bodies {
             id,
             body,
             start: body.at,
+            reach: reach(&body),
             free: 0,
-            is_steady: false,
+            forecast: 0,
+            is_cruising: false,
         };
         self.entries
             .resize(self.entries.len().max(id.index() + 1), entry);

@@ -22,7 +22,7 @@ pub struct Body {
     /// The centre.
     pub at: Vec2,
     /// From 0.01 to 100.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub radius: Fx,
     /// How far every step pushes it: at most 2 units. Walls do not change it.
     pub motion: Vec2,

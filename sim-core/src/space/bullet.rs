@@ -23,7 +23,7 @@ pub struct Bullet {
     /// Units a tick, at most 2 long. Bounces keep its length, and zero leaves it standing.
     pub velocity: Vec2,
     /// From 0.01 to 100.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub radius: Fx,
     /// Contacts with a wall or the edge that it will still survive.
     pub bounces_left: u8,

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use wide::i16x16;
+use wide::u8x16;
 
 use super::grid::fold;
 use super::{BitSet, BodyId, Bullet, BulletId};
 use crate::collision::{DRIFT, Face};
-use crate::engine::{Batch, Blips, Grain, LANES, Record, Slot};
+use crate::engine::{Batch, Grain, LANES, Proxies, Record, Slot};
 use crate::math::bits;
 use crate::{Fx, Layers, Vec2};
 
@@ -96,7 +96,7 @@ impl Record<Data> {
 pub(super) struct Row {
     pub batch: Batch<Data>,
     /// The layers of the bodies that each bullet meets, [folded](fold).
-    pub masks: i16x16,
+    pub masks: u8x16,
 }
 
 /// Bullets by slot. A new one takes the first slot that is free.
@@ -186,7 +186,7 @@ impl Bullets {
             self.grow(slot / LANES + 1, record);
         }
         let row = &mut self.rows[slot / LANES];
-        row.masks.as_mut_array()[slot % LANES] = fold(bullet.hits | bullet.senses).into();
+        row.masks.as_mut_array()[slot % LANES] = fold(bullet.hits | bullet.senses);
         row.batch.records[slot % LANES] = record;
         self.slot(slot)
     }
@@ -194,14 +194,14 @@ impl Bullets {
     #[cold]
     fn grow(&mut self, rows: usize, filler: Record<Data>) {
         let batch = Batch {
-            blips: Blips::default(),
+            proxies: Proxies::default(),
             records: [filler; LANES],
         };
         self.rows.resize(
             rows,
             Row {
                 batch,
-                masks: i16x16::ZERO,
+                masks: u8x16::ZERO,
             },
         );
     }

@@ -2,7 +2,7 @@
 
 use super::{Body, Space};
 use crate::Layers;
-use crate::hash::{halves, mix, pair, raw, vector};
+use crate::math::hash::{halves, mix, pair, raw, vector};
 
 impl Space {
     /// A hash of the arena and all of the state, the same on every target.

@@ -2,6 +2,7 @@
 
 use super::{BodyId, Space};
 use crate::collision::Probe;
+use crate::engine::SPEED_ERROR;
 use crate::math::bits;
 use crate::{Fx, Vec2, WallId};
 
@@ -31,9 +32,6 @@ pub enum EditError {
     #[error("nothing in the space has that id")]
     Missing,
 }
-
-/// How far rounding can take a velocity's length from its speed, in raw bits.
-pub(super) const SPEED_ERROR: i64 = 4;
 
 #[inline]
 pub(super) fn check_speed(velocity: Vec2) -> Result<(), EditError> {

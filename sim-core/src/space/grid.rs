@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use wide::i16x16;
+use wide::{i16x16, u8x16};
 
 use super::bodies::Bodies;
 use super::bullets::Bullets;
@@ -36,7 +36,7 @@ pub(super) struct Grid {
     words: usize,
     /// The width of a cell as a power of two, in raw bits and in grains.
     shift: u32,
-    blip_shift: u32,
+    proxy_shift: u32,
 }
 
 impl Grid {
@@ -47,7 +47,7 @@ impl Grid {
             strips: Vec::with_capacity(needed * 2 * SIDE * bodies.div_ceil(64)),
             words: 0,
             shift: 0,
-            blip_shift: 0,
+            proxy_shift: 0,
         }
     }
 
@@ -62,8 +62,8 @@ impl Grid {
         // Cells are about as wide as a body reaches, unless the bodies would then wrap round.
         let reach = margin + reaches / bodies.live.len() as i64;
         let width = reach.max((high - low).extent() / SIDE as i64);
-        self.blip_shift = (width >> grain.0).ilog2().min(i16::BITS - SIDE.ilog2());
-        (self.shift, self.words) = (self.blip_shift + grain.0, bodies.live.words().len());
+        self.proxy_shift = (width >> grain.0).ilog2().min(i16::BITS - SIDE.ilog2());
+        (self.shift, self.words) = (self.proxy_shift + grain.0, bodies.live.words().len());
         self.cells.clear();
         self.cells.resize(SIDE * SIDE, 0);
         self.strips.clear();
@@ -125,18 +125,19 @@ impl Grid {
         [span(low.x, high.x), span(low.y, high.y)]
     }
 
-    /// The folded layers of the bodies that are near each blip.
+    /// The folded layers of the bodies that are near each proxy.
     #[inline(always)]
-    pub fn layers_near(&self, [x, y]: [i16x16; 2]) -> i16x16 {
-        let strip = |part: i16x16| (part >> self.blip_shift) & i16x16::splat(SIDE as i16 - 1);
-        let (mut lanes, cells) = (
+    pub fn layers_near(&self, [x, y]: [i16x16; 2]) -> u8x16 {
+        let strip = |part: i16x16| (part >> self.proxy_shift) & i16x16::splat(SIDE as i16 - 1);
+        let (numbers, cells) = (
             strip(y) << SIDE.ilog2() | strip(x),
             &self.cells[..SIDE * SIDE],
         );
-        for lane in lanes.as_mut_array() {
-            *lane = cells[*lane as usize % (SIDE * SIDE)].into();
+        let mut layers = [0; 16];
+        for (layers, &cell) in layers.iter_mut().zip(numbers.as_array()) {
+            *layers = cells[cell as usize % (SIDE * SIDE)];
         }
-        lanes
+        u8x16::from_array(layers)
     }
 
     /// Visits, in order, the slot of each body that a bullet which starts at `at` could touch.

@@ -35,7 +35,6 @@ mod checksum;
 mod error;
 mod event;
 mod grid;
-mod path;
 mod query;
 mod slots;
 mod step;
@@ -43,6 +42,8 @@ mod step;
 mod stored;
 mod switch;
 mod targets;
+mod trajectory;
+mod windows;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -54,9 +55,9 @@ use bullets::Bullets;
 pub use error::EditError;
 pub use event::{Event, Thing};
 use grid::Grid;
-pub use path::Waypoint;
 pub use query::{Filter, Hit};
 use slots::BitSet;
+pub use trajectory::Waypoint;
 
 use crate::collision::{Probe, WallFilter};
 use crate::engine::Grain;

@@ -28,13 +28,6 @@ impl Filter {
         except: None,
     };
 
-    /// Every body.
-    pub const BODIES: Self = Self {
-        walls: Layers::NONE,
-        bodies: Layers::ALL,
-        ..Self::WALLS
-    };
-
     /// Every wall and body.
     pub const SOLID: Self = Self {
         bodies: Layers::ALL,

@@ -1,16 +1,16 @@
 //! One tick of a space.
 
-use arrayvec::ArrayVec;
-use wide::i16x16;
+use wide::u8x16;
 
 use super::bodies::Entry;
-use super::bullets::{Bullets, Data, Row};
-use super::grid::{FEW, fold};
-use super::targets::{Crowd, Masked};
+use super::bullets::{Data, Row};
+use super::grid::FEW;
+use super::targets::{Masked, Neighbours};
+use super::windows::Windows;
 use super::{Event, Space, Thing, Walls};
 use crate::Layers;
-use crate::collision::{Bits, Probe};
-use crate::engine::{self, Fate, LANES, Slot, Window, WindowSize};
+use crate::collision::{Bits, Probe, slide};
+use crate::engine::{self, Fate, LANES, Slot};
 use crate::math::bits;
 
 impl Space {
@@ -20,15 +20,16 @@ impl Space {
     /// events a leg at a time. Bodies and bullets take their turns in the order of their indices.
     pub fn step(&mut self, mut sink: impl FnMut(Event)) {
         let is_crowded = self.bodies.live.len() > FEW;
+        let mut windows = Windows::default();
         if is_crowded {
             self.grid.fill(&self.bodies, &self.bullets);
+        } else {
+            windows.fill(&self.bodies, &self.bullets);
         }
         self.move_bodies::<true>(is_crowded, &mut sink);
         if is_crowded {
-            self.move_bullets::<true>(&[], &mut sink);
+            self.move_bullets::<true>(&windows, &mut sink);
         } else {
-            let mut windows = ArrayVec::new();
-            self.open_windows(&mut windows);
             self.move_bullets::<false>(&windows, &mut sink);
         }
         self.tick = self.tick.wrapping_add(1);
@@ -79,12 +80,9 @@ impl Space {
         );
         let (body, mut entry) = (before.body, before);
         let (at, push) = (body.at.wide(), body.motion.wide());
-        let crowd = Crowd {
-            bodies: &self.bodies,
-            grid: is_crowded.then_some(&self.grid),
-        };
+        let neighbours = Neighbours::new(&self.bodies, &self.grid, is_crowded);
         let each_blocker = |visit: &mut dyn FnMut(&Entry)| {
-            crowd.each_neighbour(&before, body.blocked_by, |other| {
+            neighbours.each_of(&before, body.blocked_by, |other| {
                 let is_near = (other.body.at.wide() - at).extent()
                     <= before.reach() + bits(other.body.radius);
                 if (is_near || !FAST) && !other.body.circle().overlaps_circle(body.circle()) {
@@ -106,7 +104,7 @@ impl Space {
                 probe.everything()
             };
             nearby.bodies = &self.blockers;
-            entry.body.at = nearby.slide(at, push).in_range();
+            entry.body.at = slide(&nearby, at, push).in_range();
             entry.forget();
         }
         if body.bumps && entry.moved() != push {
@@ -132,16 +130,13 @@ impl Space {
     }
 
     fn report_touches(&self, is_crowded: bool, sink: &mut impl FnMut(Event)) {
-        let crowd = Crowd {
-            bodies: &self.bodies,
-            grid: is_crowded.then_some(&self.grid),
-        };
+        let neighbours = Neighbours::new(&self.bodies, &self.grid, is_crowded);
         for entry in self
             .bodies
             .iter()
             .filter(|entry| entry.body.senses != Layers::NONE)
         {
-            crowd.each_neighbour(entry, entry.body.senses, |other| {
+            neighbours.each_of(entry, entry.body.senses, |other| {
                 let [ours, theirs] = [entry, other].map(|entry| entry.moved().in_range());
                 // Circles that only arrive at touching meet at the very end, and do not overlap.
                 let time = entry.outline().sweep_circle(ours, other.outline(), theirs);
@@ -157,47 +152,23 @@ impl Space {
         }
     }
 
-    /// Gives each of a few bodies a window for the scan, beside its folded layers.
-    #[inline(always)]
-    fn open_windows(&self, windows: &mut ArrayVec<(Window, i16x16), FEW>) {
-        let Bullets {
-            reach,
-            grain,
-            meets,
-            ..
-        } = self.bullets;
-        for entry in self.bodies.iter() {
-            if entry.body.layers.meets(meets) {
-                let reach = reach + bits(entry.body.radius) + entry.moved().extent();
-                let layers = i16x16::splat(fold(entry.body.layers).into());
-                windows.push((
-                    Window::new(entry.start, WindowSize::new(reach, grain), grain),
-                    layers,
-                ));
-            }
-        }
-    }
-
     /// A bit for each bullet of a row that no body which it meets is near.
     #[inline(always)]
-    fn scan<const CROWDED: bool>(&self, row: &Row, windows: &[(Window, i16x16)]) -> u32 {
-        let blips = row.batch.blips.at(self.tick);
-        let mut near = if CROWDED {
-            self.grid.layers_near(blips)
+    fn scan<const CROWDED: bool>(&self, row: &Row, windows: &Windows) -> u32 {
+        let proxies = row.batch.proxies.at(self.tick);
+        let near = if CROWDED {
+            self.grid.layers_near(proxies)
         } else {
-            i16x16::ZERO
+            windows.layers_near(proxies)
         };
-        for (window, layers) in windows {
-            near |= !window.excludes(blips) & *layers;
-        }
-        (near & row.masks).simd_eq(i16x16::ZERO).to_bitmask()
+        (near & row.masks).simd_eq(u8x16::ZERO).to_bitmask()
     }
 
     /// Visits the bullets that are due at a wall or near a body, 64 slots at a time.
     #[inline(always)]
     fn move_bullets<const CROWDED: bool>(
         &mut self,
-        windows: &[(Window, i16x16)],
+        windows: &Windows,
         sink: &mut impl FnMut(Event),
     ) {
         const ROWS: usize = 64 / LANES;
@@ -211,12 +182,13 @@ impl Space {
                 .iter()
                 .rev()
             {
-                due = due << LANES | u64::from(row.batch.blips.due(self.tick).to_bitmask());
+                due = due << LANES | u64::from(row.batch.proxies.due(self.tick).to_bitmask());
                 far = far << LANES | u64::from(self.scan::<CROWDED>(row, windows));
             }
             for bit in Bits((due | !far) & live) {
                 let (slot, is_near, before) = (word * 64 + bit, far >> bit & 1 == 0, self.tick);
-                let (bullet, probe, mut targets) = self.engage(slot, CROWDED, is_near, sink);
+                let (bullet, probe, mut targets) =
+                    self.bullet_context(slot, CROWDED, is_near, sink);
                 match engine::shortcut(bullet, before, probe, &mut targets) {
                     Some(Fate::Flying) => {}
                     Some(Fate::Ended) => self.bullets.live.remove(slot),
@@ -235,7 +207,7 @@ impl Space {
         sink: &mut impl FnMut(Event),
     ) {
         let before = self.tick;
-        let (bullet, probe, mut targets) = self.engage(slot, is_crowded, is_near, sink);
+        let (bullet, probe, mut targets) = self.bullet_context(slot, is_crowded, is_near, sink);
         if engine::fly::<_, FAST>(bullet, before, probe, &mut targets) == Fate::Ended {
             self.bullets.live.remove(slot);
         }
@@ -243,7 +215,7 @@ impl Space {
 
     /// What the engine needs to fly the bullet in `slot`.
     #[inline(always)]
-    fn engage<'a, F>(
+    fn bullet_context<'a, F>(
         &'a mut self,
         slot: usize,
         is_crowded: bool,
@@ -253,10 +225,7 @@ impl Space {
         let bullet = self.bullets.slot(slot);
         let Data { radius, walls, .. } = bullet.record.data;
         let targets = Masked {
-            crowd: Crowd {
-                bodies: &self.bodies,
-                grid: is_crowded.then_some(&self.grid),
-            },
+            neighbours: Neighbours::new(&self.bodies, &self.grid, is_crowded),
             is_near,
             before: self.tick,
             sink,

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::error::SPEED_ERROR;
 use super::{Body, BodyId, Bullet, BulletId, Capacity, EditError, Space};
-use crate::math::bits;
+use crate::engine::is_same_speed;
+use crate::stored::Listed;
 use crate::{Arena, Fx, Random, WallId};
 
 #[derive(Serialize, Deserialize)]
@@ -34,23 +34,8 @@ struct StoredBody {
 struct StoredBullet {
     id: BulletId,
     bullet: Bullet,
-    #[serde(with = "crate::decimal::fx")]
+    #[serde(with = "crate::stored::fx")]
     speed: Fx,
-}
-
-/// A list of known length, written as it is read.
-struct Listed<I>(usize, I);
-
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for Listed<I> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeSeq;
-
-        let mut list = to.serialize_seq(Some(self.0))?;
-        self.1
-            .clone()
-            .try_for_each(|item| list.serialize_element(&item))?;
-        list.end()
-    }
 }
 
 /// The walls are left out, so reading it back takes the arena: see [`Space::load`].
@@ -126,7 +111,7 @@ impl Space {
         )?;
         bullet.check(self.walls())?;
         let is_legal = (Fx::ZERO..=Self::MAX_SPEED).contains(&speed);
-        if !is_legal || (bits(bullet.speed()) - bits(speed)).abs() >= SPEED_ERROR {
+        if !is_legal || !is_same_speed(bullet.speed(), speed) {
             return Err(Flaw::Speed);
         }
         self.put_bullet(id, &bullet, speed);

@@ -62,7 +62,7 @@ impl Space {
             let (batch, tick) = (&self.bullets.rows[slot / LANES].batch, self.tick);
             let record = &batch.records[slot % LANES];
             // Its forecast reaches through the tick after the free ones, and that tick's bounce.
-            let ticks = i64::from(batch.blips.free_ticks(slot % LANES, tick));
+            let ticks = i64::from(batch.proxies.free_ticks(slot % LANES, tick));
             let (at, velocity) = (record.at(tick), record.velocity);
             let end = at.wide() + velocity.wide().map(|part| part * ticks);
             if !is_near(Area::spanning(at.wide(), end, record.reach()))

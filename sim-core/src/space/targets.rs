@@ -3,21 +3,27 @@
 use super::bodies::{Bodies, Entry};
 use super::bullets::Data;
 use super::{Event, Grid};
-use crate::collision::Area;
+use crate::collision::{Area, Leg};
 use crate::engine::{Record, Targets, may_meet};
 use crate::math::{Wide, bits};
-use crate::{Contact, Flight, Layers, Vec2};
+use crate::{Contact, Layers, Vec2};
 
-/// The bodies, and the grid if it is in use.
+/// Finds the bodies near something: through the grid if it is in use, or else by trying each.
 #[derive(Clone, Copy)]
-pub(super) struct Crowd<'a> {
-    pub bodies: &'a Bodies,
-    pub grid: Option<&'a Grid>,
+pub(super) struct Neighbours<'a> {
+    bodies: &'a Bodies,
+    grid: Option<&'a Grid>,
 }
 
-impl Crowd<'_> {
+impl<'a> Neighbours<'a> {
+    #[inline(always)]
+    pub fn new(bodies: &'a Bodies, grid: &'a Grid, is_crowded: bool) -> Self {
+        let grid = is_crowded.then_some(grid);
+        Self { bodies, grid }
+    }
+
     /// Visits, in order, each other body on `layers` that `entry` could touch in this step.
-    pub fn each_neighbour(&self, entry: &Entry, layers: Layers, mut visit: impl FnMut(&Entry)) {
+    pub fn each_of(&self, entry: &Entry, layers: Layers, mut visit: impl FnMut(&Entry)) {
         let start = entry.start.wide();
         let mut visit = |other: &Entry| {
             if other.body.layers.meets(layers) && other.id != entry.id {
@@ -50,7 +56,7 @@ impl Crowd<'_> {
 
 /// The bodies as one bullet sees them in the step after `before`.
 pub(super) struct Masked<'a, F> {
-    pub crowd: Crowd<'a>,
+    pub neighbours: Neighbours<'a>,
     /// False if the scan has shown that no body is within reach.
     pub is_near: bool,
     pub before: u32,
@@ -64,7 +70,7 @@ impl<F: FnMut(Event)> Targets for Masked<'_, F> {
     fn is_in_reach(&self, bullet: &Record<Data>, at: Wide) -> bool {
         let mut found = false;
         if self.is_near {
-            self.crowd.each_target(bullet, at, |entry| {
+            self.neighbours.each_target(bullet, at, |entry| {
                 let reach = bullet.reach() + bits(entry.body.radius) + entry.moved().taxicab();
                 let offset = at - entry.start.wide();
                 found |= offset.dot(offset) <= reach * reach;
@@ -76,7 +82,7 @@ impl<F: FnMut(Event)> Targets for Masked<'_, F> {
     #[inline(always)]
     fn is_on_course(&self, bullet: &Record<Data>, at: Wide) -> bool {
         let mut found = false;
-        self.crowd.each_target(bullet, at, |entry| {
+        self.neighbours.each_target(bullet, at, |entry| {
             let radii = bits(bullet.data.radius) + bits(entry.body.radius);
             let drift = bullet.velocity.wide() - entry.moved();
             found |= may_meet(at - entry.start.wide(), drift, radii) & !bullet.spares(entry.id);
@@ -84,33 +90,30 @@ impl<F: FnMut(Event)> Targets for Masked<'_, F> {
         found
     }
 
-    fn strike(&mut self, bullet: &Record<Data>, flight: &Flight) -> bool {
-        let (
-            Data {
-                id, hits, senses, ..
-            },
-            start,
-        ) = (bullet.data, bullet.at(self.before).wide());
+    fn strike(&mut self, bullet: &Record<Data>, leg: &Leg) -> bool {
+        let Data {
+            id, hits, senses, ..
+        } = bullet.data;
+        let start = bullet.at(self.before).wide();
         let meets = |entry: &Entry, layers| {
             let counts = entry.body.layers.meets(layers) && !bullet.spares(entry.id);
-            counts.then(|| flight.hits(entry.outline(), entry.moved().in_range()))?
+            counts.then(|| leg.hits(entry.outline(), entry.moved()))?
         };
         let mut hit: Option<(_, Contact)> = None;
-        self.crowd.each_target(bullet, start, |entry| {
+        self.neighbours.each_target(bullet, start, |entry| {
             let is_first =
                 |contact: &Contact| hit.is_none_or(|(_, first)| contact.time < first.time);
             if let Some(contact) = meets(entry, hits).filter(is_first) {
                 hit = Some((entry.id, contact));
             }
         });
-        let passing = |contact: Contact| bullet.passing(contact.at, flight.velocity());
+        let passing = |contact: Contact| bullet.passing(contact.at, leg.velocity());
         if senses != Layers::NONE {
             // A leg that starts inside a body has not entered it.
             let is_entry = |contact: &Contact| {
-                contact.time > flight.leg_start()
-                    && hit.is_none_or(|(_, hit)| contact.time < hit.time)
+                contact.time > leg.start() && hit.is_none_or(|(_, hit)| contact.time < hit.time)
             };
-            self.crowd.each_target(bullet, start, |entry| {
+            self.neighbours.each_target(bullet, start, |entry| {
                 if let Some(contact) = meets(entry, senses).filter(is_entry) {
                     let (bullet, body) = (passing(contact), entry.id);
                     (self.sink)(Event::Pass {

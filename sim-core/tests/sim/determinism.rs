@@ -3,14 +3,14 @@
 use std::cell::Cell;
 
 use carom_sim::{
-    BulletId, Chunk, Event, EventKind, Fx, HeapWorld, Input, Outcome, Rules, Seat, Shot, World,
-    check_determinism,
+    BulletId, Chunk, Event, EventKind, Fx, HeapWorld, Input, Outcome, Random, Rules, Seat, Shot,
+    World, check_determinism,
 };
 use proptest::prelude::*;
 use serde_json::Value;
 
 use crate::generate::{config, rules, script};
-use crate::{IDLE, point, run, shoot, world};
+use crate::{IDLE, point, run, shoot, stick, world};
 
 fn through_bincode(world: &HeapWorld) -> HeapWorld {
     let bytes = bincode::serde::encode_to_vec(world, bincode::config::standard()).unwrap();
@@ -324,4 +324,40 @@ fn the_shortcuts_miss_no_hit_in_the_largest_arena_at_any_range() {
     (0..600).for_each(|_| plain.step_plain([IDLE; 2], |event| events.push(event)));
     assert_eq!(plain.live_bullets(), 0);
     assert!(run(&mut fast, [IDLE; 2], 600) == events);
+}
+
+/// Heaps of tiny walls, all of which lie in the square round a bullet that is near any.
+#[test]
+fn the_shortcuts_give_the_same_bits_round_heaps_of_walls() {
+    // One heap; and two with a gap a hair too narrow, in which a bullet rattles within one tick.
+    for (gap, speed) in [(0.0, 0.5), (0.0, 20.0), (0.9999, 20.0), (0.9999, 120.0)] {
+        let mut random = Random::new(1);
+        let walls = (0..64).map(|wall| {
+            let [x, y] = [(); 2].map(|()| f64::from(random.below(3000)) / 1e6);
+            let x = (gap + x + 0.002) * f64::from(wall % 2 * 2 - 1);
+            format!("{{ at = [{x}, {y}], size = [0.01, 0.01] }}")
+        });
+        let mut fast = world(&format!(
+            "ship = {{ radius = 1, speed = 1, spawn = [0, -5] }}
+             bullet = {{ radius = 1, speed = {speed}, bounces = 255, damage = 0, max_live = 400 }}
+             arena = {{ size = [14, 14], walls = [{}] }}",
+            Vec::from_iter(walls).join(", ")
+        ));
+        for _ in 0..300 {
+            let at = random.angle().vector(Fx::lit("1.2") + Fx::from_num(gap));
+            let target = random.point(point(-0.9, -0.9), point(0.9, 0.9))
+                * random.between(Fx::ZERO, Fx::ONE);
+            let shot = Shot {
+                at,
+                ..fast.shot(Seat::Zero, target - at)
+            };
+            fast.launch(Seat::Zero, shot).unwrap();
+        }
+        let (mut plain, mut events) = (fast.clone(), Vec::new());
+        let inputs = [stick(3, 120), stick(-50, -120)];
+        (0..300).for_each(|_| plain.step_plain(inputs, |event| events.push(event)));
+        assert!(events.len() > 500);
+        assert!(run(&mut fast, inputs, 300) == events, "{gap}, {speed}");
+        assert_eq!(fast, plain);
+    }
 }

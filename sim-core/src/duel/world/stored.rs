@@ -4,20 +4,16 @@ use core::fmt;
 use core::marker::PhantomData;
 
 use serde::de::{Error, SeqAccess, Visitor};
-use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::edit::{check_amount, check_speed};
-
 use super::{Bullet, Bullets, Cache, Chunk, EditError, Ship, State, World};
 use crate::collision::Forecast;
-use crate::math::bits;
+use crate::engine::{Grain, is_same_speed};
 use crate::rules::MAX_LIVE;
 use crate::storage::reserve;
-use crate::{Fx, Outcome, Rules, Seat, Storage, Vec2};
-
-/// How far rounding can take a velocity's length from its speed, in raw bits.
-const SPEED_ERROR: i64 = 4;
+use crate::stored::Listed;
+use crate::{Fx, Outcome, Rules, Seat, Storage};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "World", deny_unknown_fields)]
@@ -42,7 +38,7 @@ impl<S: Storage> Serialize for World<S> {
             rules: &self.rules,
             tick,
             ships,
-            bullets: Live(self),
+            bullets: Listed(self.live_bullets(), self.bullets()),
             launched,
             outcome,
         }
@@ -98,10 +94,6 @@ fn require(holds: bool, otherwise: &'static str) -> Result<(), Flaw> {
     holds.then_some(()).ok_or(Flaw::Mismatch(otherwise))
 }
 
-fn has_length(vector: Vec2, length: Fx) -> bool {
-    (bits(vector.length()) - bits(length)).abs() < SPEED_ERROR
-}
-
 impl<S: Storage> World<S> {
     fn check_ship(&self, seat: Seat) -> Result<(), Flaw> {
         let ship = self.ship(seat);
@@ -116,7 +108,9 @@ impl<S: Storage> World<S> {
 
     /// Validates a seat's bullets, and rebuilds their caches.
     fn load_bullets(&mut self, seat: Seat) -> Result<(), Flaw> {
-        self.cache.radar[seat].allow(Fx::ZERO, self.state.ships[seat.other()].speed);
+        self.cache
+            .broad_phase
+            .allow(Fx::ZERO, self.state.ships[seat].speed);
         let len = self.bullets.len[seat];
         require(
             len <= self.rules.max_live(),
@@ -132,7 +126,7 @@ impl<S: Storage> World<S> {
             check_speed(bullet.speed)?;
             check_amount(bullet.damage)?;
             require(
-                has_length(bullet.velocity, bullet.speed),
+                is_same_speed(bullet.velocity.length(), bullet.speed),
                 "a velocity must be as long as its speed",
             )?;
             require(
@@ -140,23 +134,11 @@ impl<S: Storage> World<S> {
                 "more than 255 bounces",
             )?;
             let (tick, Bullet { at, velocity, .. }) = (self.state.tick, bullet);
-            let mut slot = self.bullets.slot(seat, place, self.cache.radar[seat].grain);
+            let mut slot = self.bullets.slot(seat, place, self.cache.broad_phase.grain);
             slot.set_course(tick, at, velocity, Forecast::NONE);
-            self.cache.radar[seat].allow(bullet.speed, Fx::ZERO);
+            self.cache.broad_phase.allow(bullet.speed, Fx::ZERO);
         }
         Ok(())
-    }
-}
-
-struct Live<'a, S>(&'a World<S>);
-
-impl<S: Storage> Serialize for Live<'_, S> {
-    fn serialize<T: Serializer>(&self, to: T) -> Result<T::Ok, T::Error> {
-        let mut list = to.serialize_seq(Some(self.0.live_bullets()))?;
-        self.0
-            .bullets()
-            .try_for_each(|bullet| list.serialize_element(&bullet))?;
-        list.end()
     }
 }
 
@@ -185,7 +167,8 @@ impl<'de, S: Storage> Visitor<'de> for List<S> {
                 ));
             }
             reserve(&mut bullets.chunks, Chunk::needed(len)).map_err(A::Error::custom)?;
-            bullets.push(bullet);
+            // Its course is set once the rules are known.
+            bullets.push(bullet, Grain::default());
         }
         Ok(bullets)
     }

@@ -1,7 +1,6 @@
 //! What an embedding game may change between steps.
 
 use super::{Bullet, Steering, World};
-
 use crate::rules::{MAX_HEALTH, MAX_SPEED, per_tick};
 use crate::{BulletId, Circle, Fx, Seat, Storage, Vec2};
 
@@ -76,7 +75,7 @@ impl<S: Storage> World<S> {
     pub fn set_speed(&mut self, seat: Seat, speed: Fx) -> Result<(), EditError> {
         check_speed(speed)?;
         self.state.ships[seat].speed = speed;
-        self.cache.radar[seat.other()].allow(Fx::ZERO, speed);
+        self.cache.broad_phase.allow(Fx::ZERO, speed);
         self.cache.steering[seat] = Steering::default();
         Ok(())
     }
@@ -114,9 +113,10 @@ impl<S: Storage> World<S> {
         check_speed((length - Fx::DELTA * 2).max(Fx::ZERO))?;
         check_amount(shot.damage)?;
         self.check_place(shot.at, self.rules.bullet_radius())?;
-        self.cache.radar[seat].allow(length, Fx::ZERO);
-        self.add_bullet(seat, shot, length.min(per_tick(MAX_SPEED)))
-            .ok_or(EditError::TooManyBullets)
+        self.cache.broad_phase.allow(length, Fx::ZERO);
+        let id = self.add_bullet(seat, shot, length.min(per_tick(MAX_SPEED)));
+        self.state.launched[seat] += u16::from(id.is_some());
+        id.ok_or(EditError::TooManyBullets)
     }
 
     #[inline]
@@ -129,7 +129,7 @@ impl<S: Storage> World<S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_bullet(&mut self, seat: Seat, shot: Shot, speed: Fx) -> Option<BulletId> {
         if self.bullets.len[seat] == self.rules.max_live() {
             return None;
@@ -158,10 +158,8 @@ impl<S: Storage> World<S> {
             .rules
             .bullet_probe()
             .forecast(at.wide(), velocity.wide());
-        let place = self.bullets.push(bullet);
-        let mut slot = self.bullets.slot(seat, place, self.cache.radar[seat].grain);
+        let mut slot = self.bullets.push(bullet, self.cache.broad_phase.grain);
         slot.set_course(id.fired, at, velocity, ahead);
-        self.state.launched[seat] += 1;
         Some(id)
     }
 

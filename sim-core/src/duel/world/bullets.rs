@@ -1,7 +1,7 @@
 //! Each seat's list of bullets.
 
 use crate::collision::Face;
-use crate::engine::{Batch, Blips, Grain, LANES, Record, Slot};
+use crate::engine::{Batch, Grain, LANES, Record, Slot};
 use crate::{BulletId, Fx, Seat, Storage, Vec2};
 
 /// A live bullet.
@@ -15,7 +15,7 @@ pub struct Bullet {
     /// Units a tick.
     pub velocity: Vec2,
     /// The length of its velocity at launch, which every bounce keeps.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub speed: Fx,
     /// Bounces so far.
     pub bounces: u8,
@@ -56,7 +56,7 @@ impl Record<Data> {
 
 /// Room for 16 bullets of one seat: the unit of a [`World`](crate::World)'s [`Storage`].
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Chunk(Batch<Data>);
+pub struct Chunk(pub(super) Batch<Data>);
 
 impl Chunk {
     /// How many chunks a world needs when each seat may have `max_live` bullets.
@@ -106,13 +106,14 @@ impl<S: Storage> Bullets<S> {
         self.batch(seat, place).slot(place, grain)
     }
 
-    /// Adds `bullet` as it stands on tick 0, and gives its place for the true course to be set.
-    #[inline]
-    pub fn push(&mut self, bullet: Bullet) -> usize {
+    /// Adds `bullet` as it stands on tick 0, and gives its slot for the true course to be set.
+    #[inline(always)]
+    pub fn push(&mut self, bullet: Bullet, grain: Grain) -> Slot<'_, Data> {
         let BulletId { seat, fired, index } = bullet.id;
         let (place, damage) = (self.len[seat], bullet.damage);
         self.len[seat] += 1;
-        self.batch(seat, place).records[place % LANES] = Record {
+        let slot = self.slot(seat, place, grain);
+        *slot.record = Record {
             origin: bullet.at,
             velocity: bullet.velocity,
             speed: bullet.speed,
@@ -125,7 +126,7 @@ impl<S: Storage> Bullets<S> {
                 damage,
             },
         };
-        place
+        slot
     }
 
     /// Removes a bullet, and puts the seat's last one in its place.
@@ -133,27 +134,25 @@ impl<S: Storage> Bullets<S> {
     pub fn remove(&mut self, seat: Seat, place: usize) {
         self.len[seat] -= 1;
         let (lane, last) = (self.len[seat] % LANES, self.batch(seat, self.len[seat]));
-        let (record, blip) = (last.records[lane], last.blips.get(lane));
+        let (record, proxy) = (last.records[lane], last.proxies.get(lane));
         let gap = self.batch(seat, place);
         gap.records[place % LANES] = record;
-        gap.blips.put(place % LANES, blip);
+        gap.proxies.put(place % LANES, proxy);
     }
 
-    /// The blips of a seat's chunk, or of its last if there is no such one.
+    /// The chunks in rows, with one for each seat.
     #[inline(always)]
-    pub fn blips(&self, seat: Seat, row: usize) -> &Blips {
-        let (pairs, _) = self.chunks.as_ref().as_chunks::<2>();
-        &pairs[row.min(pairs.len().wrapping_sub(1))][seat].0.blips
+    pub fn pairs(&self) -> &[[Chunk; 2]] {
+        self.chunks.as_ref().as_chunks().0
     }
 
     /// Writes where a seat's bullets are on `tick`, as far as they fit, and perhaps more after them.
     #[cfg(feature = "f32")]
     #[inline(always)]
     pub fn positions(&self, seat: Seat, tick: u32, out: &mut [[f32; 2]]) {
-        let (pairs, _) = self.chunks.as_ref().as_chunks::<2>();
         for (out, pair) in out
             .chunks_mut(LANES)
-            .zip(&pairs[..self.len[seat].div_ceil(LANES)])
+            .zip(&self.pairs()[..self.len[seat].div_ceil(LANES)])
         {
             let batch = &pair[seat].0;
             match out.first_chunk_mut() {

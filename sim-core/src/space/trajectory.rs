@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 
 use super::bullets::Data;
 use super::{Bullet, BulletId, EditError, Space, Thing};
-use crate::engine::{self, Batch, Blips, Fate, LANES, Record, Targets};
+use crate::collision::Leg;
+use crate::engine::{self, Batch, Fate, LANES, Proxies, Record, Targets};
 use crate::math::{Wide, bits};
-use crate::{Circle, Contact, Flight, Fraction, Fx, Vec2};
+use crate::{Circle, Contact, Fraction, Fx, Vec2};
 
 /// A place where a shot's path bends or ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,7 @@ impl Space {
         let (steps, grain) = (steps.min(Self::MAX_PATH_STEPS), self.bullets.grain);
         let probe = self.walls().probe(bullet.radius, bullet.walls);
         let mut batch = Batch {
-            blips: Blips::default(),
+            proxies: Proxies::default(),
             records: [Record::new(BulletId::from_bits(0), &bullet, bullet.speed()); LANES],
         };
         let mut trail = Trail {
@@ -49,7 +50,7 @@ impl Space {
             {
                 return Ok(trail.waypoints);
             }
-            let free = u32::from(batch.blips.free_ticks(0, trail.step)).min(steps - trail.step);
+            let free = u32::from(batch.proxies.free_ticks(0, trail.step)).min(steps - trail.step);
             trail.step += trail.steps_clear_of_bodies(&batch.records[0], free);
         }
         trail.add(batch.records[0].at(steps), None);
@@ -107,10 +108,10 @@ impl Targets for Trail<'_> {
         self.is_in_reach(bullet, at)
     }
 
-    fn strike(&mut self, bullet: &Record<Data>, flight: &Flight) -> bool {
+    fn strike(&mut self, bullet: &Record<Data>, leg: &Leg) -> bool {
         let hits = self
             .targets(bullet)
-            .filter_map(|(thing, body)| Some((thing, flight.hits(body, Vec2::ZERO)?)));
+            .filter_map(|(thing, body)| Some((thing, leg.hits(body, Wide::ZERO)?)));
         let hit = hits.min_by_key(|(_, contact)| contact.time);
         hit.map(|(thing, contact)| self.add(contact.at, Some(thing)))
             .is_some()

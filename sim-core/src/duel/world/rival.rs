@@ -1,59 +1,61 @@
 //! The duel's rule for the bullet engine: a bullet hits only its owner's rival.
 
 use super::bullets::Data;
-use super::{Radar, Ship, World};
-use crate::collision::Probe;
+use super::{Cache, State, World};
+use crate::collision::{Leg, Probe};
+use crate::duel::score::wound;
 use crate::engine::{Record, Slot, Targets, may_meet};
 use crate::math::{Wide, bits};
-use crate::score::wound;
-use crate::{Circle, Contact, Event, EventKind, Flight, Fx, Seat, Storage, Vec2};
+use crate::{Circle, Contact, Event, EventKind, Rules, Seat, Storage, Vec2};
 
-/// The ship that one seat's bullets can hit.
+/// The world as one seat's bullets see it.
 pub(super) struct Rival<'a, F> {
-    ship: &'a mut Ship,
-    /// Where it started the tick.
-    start: Circle,
-    bullet_radius: Fx,
-    radar: &'a Radar,
+    state: &'a mut State,
+    cache: &'a Cache,
+    rules: &'a Rules,
     /// Whose bullets they are.
     seat: Seat,
-    tick: u32,
     sink: &'a mut F,
 }
 
 impl<S: Storage> World<S> {
-    /// What the engine needs to fly one of `seat`'s bullets. The rival started the tick at `start`.
+    /// What the engine needs to fly one of `seat`'s bullets.
     #[inline(always)]
-    pub(super) fn engage<'a, F>(
+    pub(super) fn bullet_context<'a, F>(
         &'a mut self,
         seat: Seat,
         place: usize,
-        start: Vec2,
         sink: &'a mut F,
     ) -> (Slot<'a, Data>, Probe<'a>, Rival<'a, F>) {
-        let radar = &self.cache.radar[seat];
         let rival = Rival {
-            ship: &mut self.state.ships[seat.other()],
-            start: Circle {
-                at: start,
-                radius: self.rules.ship_radius(),
-            },
-            bullet_radius: self.rules.bullet_radius(),
-            radar,
+            state: &mut self.state,
+            cache: &self.cache,
+            rules: &self.rules,
             seat,
-            tick: self.state.tick,
             sink,
         };
-        let slot = self.bullets.slot(seat, place, radar.grain);
+        let slot = self.bullets.slot(seat, place, self.cache.broad_phase.grain);
         (slot, self.rules.bullet_probe(), rival)
     }
 }
 
 impl<F: FnMut(Event)> Rival<'_, F> {
+    /// Where the rival started the tick.
+    #[inline(always)]
+    fn start(&self) -> Vec2 {
+        self.cache.starts[self.seat.other()]
+    }
+
+    /// How far it has moved since.
+    #[inline(always)]
+    fn moved(&self) -> Wide {
+        self.state.ships[self.seat.other()].at.wide() - self.start().wide()
+    }
+
     #[inline(always)]
     fn report(&mut self, bullet: &Record<Data>, at: Vec2, kind: EventKind) {
         (self.sink)(Event {
-            tick: self.tick,
+            tick: self.state.tick,
             bullet: bullet.id(self.seat),
             at,
             kind,
@@ -66,27 +68,28 @@ impl<F: FnMut(Event)> Targets for Rival<'_, F> {
 
     #[inline(always)]
     fn is_in_reach(&self, _: &Record<Data>, at: Wide) -> bool {
-        self.radar.is_in_reach(at - self.start.at.wide())
+        self.cache.broad_phase.is_in_reach(at - self.start().wide())
     }
 
     #[inline(always)]
     fn is_on_course(&self, bullet: &Record<Data>, at: Wide) -> bool {
-        let start = self.start.at.wide();
-        let drift = bullet.velocity.wide() - (self.ship.at.wide() - start);
+        let radii = bits(self.rules.ship_radius()) + bits(self.rules.bullet_radius());
         may_meet(
-            at - start,
-            drift,
-            bits(self.start.radius) + bits(self.bullet_radius),
+            at - self.start().wide(),
+            bullet.velocity.wide() - self.moved(),
+            radii,
         )
     }
 
     #[inline(always)]
-    fn strike(&mut self, bullet: &Record<Data>, flight: &Flight) -> bool {
-        let Some(hit) = flight.hits(self.start, self.ship.at - self.start.at) else {
+    fn strike(&mut self, bullet: &Record<Data>, leg: &Leg) -> bool {
+        let (at, radius) = (self.start(), self.rules.ship_radius());
+        let Some(hit) = leg.hits(Circle { at, radius }, self.moved()) else {
             return false;
         };
         let damage = bullet.data.damage;
-        self.ship.health = wound(self.ship.health, damage);
+        let health = &mut self.state.ships[self.seat.other()].health;
+        *health = wound(*health, damage);
         self.report(bullet, hit.at, EventKind::Hit { damage });
         true
     }

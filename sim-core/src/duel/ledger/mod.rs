@@ -5,7 +5,7 @@ mod settle;
 pub use settle::Entry;
 use settle::Stage;
 
-use crate::score::wound;
+use crate::duel::score::wound;
 use crate::storage::reserve;
 use crate::{BulletId, Outcome, Rules, Seat, Storage, TICKS_PER_SECOND, TooSmall};
 

@@ -1,11 +1,26 @@
-//! Numbers are decimals in formats that people read, and integers in binary ones.
+//! What the serde forms share. Numbers are decimals in formats that people read, and integers in
+//! binary ones.
 
 use core::fmt;
 
 use serde::de::{Error, Unexpected, Visitor};
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Fx, Micro};
+
+/// A list of known length, written as it is read.
+pub(crate) struct Listed<I>(pub usize, pub I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Listed<I> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut list = to.serialize_seq(Some(self.0))?;
+        self.1
+            .clone()
+            .try_for_each(|item| list.serialize_element(&item))?;
+        list.end()
+    }
+}
 
 struct Number;
 

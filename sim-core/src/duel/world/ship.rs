@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use crate::input::axes;
+use crate::duel::input::axes;
 use crate::math::{Wide, bits};
 use crate::{Fx, Input, Rules, Seat, Vec2};
 
@@ -17,7 +17,7 @@ pub struct Ship {
     /// Health by this world's own count of hits.
     pub health: u16,
     /// Units a tick at full stick.
-    #[cfg_attr(feature = "serde", serde(with = "crate::decimal::fx"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::fx"))]
     pub speed: Fx,
     /// Ticks from one shot to the next.
     pub cooldown: u16,
@@ -40,30 +40,20 @@ impl Ship {
     /// How far `stick` pushes it in one tick. [`Arena::slide`](crate::Arena::slide) then gives
     /// where it ends.
     pub fn push(&self, stick: [i8; 2]) -> Vec2 {
-        Self::steer(&mut { *self }, stick).push
+        Self::steer(&mut { *self }, stick)
     }
 
-    /// Turns the ship to face along `stick`.
+    /// Turns the ship to face along `stick`, and gives its push.
     #[inline]
-    pub(super) fn steer(&mut self, stick: [i8; 2]) -> Steering {
+    pub(super) fn steer(&mut self, stick: [i8; 2]) -> Vec2 {
         let (tilt, full) = (axes(stick), i64::from(Input::FULL));
         if tilt.dot(tilt) < (full / 10).pow(2) {
-            return Steering {
-                stick,
-                push: Vec2::ZERO,
-            };
+            return Vec2::ZERO;
         }
         self.facing = direction(tilt);
         let capped = self.facing.wide().times(self.speed);
-        let push = select_unpredictable(
-            tilt.dot(tilt) > full * full,
-            capped,
-            tilt.scaled(bits(self.speed), full),
-        );
-        Steering {
-            stick,
-            push: push.narrow(),
-        }
+        let eased = tilt.scaled(bits(self.speed), full);
+        select_unpredictable(tilt.dot(tilt) > full * full, capped, eased).narrow()
     }
 }
 

@@ -1,7 +1,7 @@
 //! A claim's life in the ledger: recorded, paired, counted or disputed, and forgotten.
 
 use super::{Ledger, LedgerFull};
-use crate::score::judge;
+use crate::duel::score::judge;
 use crate::{BulletId, Seat, Storage};
 
 /// Room for one claim: the unit of a [`Ledger`]'s [`Storage`].

@@ -1,7 +1,7 @@
 //! A portable hash of a world.
 
 use super::{Ship, State, World};
-use crate::hash::{halves, mix, pair, raw, vector};
+use crate::math::hash::{halves, mix, pair, raw, vector};
 use crate::{Decision, Seat, Storage};
 
 impl<S: Storage> World<S> {

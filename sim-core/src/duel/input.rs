@@ -22,6 +22,28 @@ pub struct Input {
 impl Input {
     /// The value that means 1 in a stick or an aim.
     pub const FULL: i8 = 120;
+
+    /// A stick or an aim from an `f32` or `f64` pair: the nearest 120ths, ties away from zero.
+    ///
+    /// A pair with a part beyond ±1 is shortened and keeps its direction. A pair that is not
+    /// finite gives zero.
+    ///
+    /// ```
+    /// # use carom_sim::Input;
+    /// assert_eq!(Input::quantize([0.6, -0.8]), [72, -96]);
+    /// assert_eq!(Input::quantize([3.0_f32, 4.0]), [90, 120]);
+    /// ```
+    #[cfg(feature = "f32")]
+    pub fn quantize<F: Into<f64>>(pair: [F; 2]) -> [i8; 2] {
+        let [x, y]: [f64; 2] = pair.map(Into::into);
+        if !(x.is_finite() && y.is_finite()) {
+            return [0, 0];
+        }
+        let longest = x.abs().max(y.abs()).max(1.0);
+        // A tie in decimal, such as 0.5125, can be a hair short of one in binary.
+        let half = 0.5 + 1e-13_f64;
+        [x, y].map(|part| (part / longest * f64::from(Self::FULL) + half.copysign(part)) as i8)
+    }
 }
 
 /// The same input in an arena turned by 180°.

@@ -1,9 +1,9 @@
 //! The state of a match.
 
+mod broad_phase;
 mod bullets;
 mod checksum;
 mod edit;
-mod radar;
 mod rival;
 mod ship;
 mod shortcuts;
@@ -13,15 +13,15 @@ mod stored;
 
 use core::fmt;
 
+use broad_phase::BroadPhase;
 use bullets::Bullets;
 pub use bullets::{Bullet, Chunk};
 pub use edit::{EditError, Shot};
-use radar::Radar;
 pub use ship::Ship;
 use ship::Steering;
 
 use crate::storage::reserve;
-use crate::{Outcome, Rules, Seat, Storage, TooSmall};
+use crate::{Outcome, Rules, Seat, Storage, TooSmall, Vec2};
 
 /// A match: two ships, their bullets, and the rules that they play by.
 ///
@@ -62,14 +62,17 @@ struct State {
 #[derive(Clone, Copy, Debug)]
 struct Cache {
     steering: [Steering; 2],
-    radar: [Radar; 2],
+    broad_phase: BroadPhase,
+    /// Where the ships started the present step.
+    starts: [Vec2; 2],
 }
 
 impl Cache {
     fn new(rules: &Rules) -> Self {
         Self {
             steering: Default::default(),
-            radar: [Radar::new(rules); 2],
+            broad_phase: BroadPhase::new(rules),
+            starts: [Vec2::ZERO; 2],
         }
     }
 }
