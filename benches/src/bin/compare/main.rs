@@ -1,6 +1,8 @@
 //! Measures Carom and its peers in one run.
 
 mod allocator;
+#[cfg(target_os = "linux")]
+mod cluster;
 mod controls;
 mod netcode;
 #[cfg(target_os = "linux")]
@@ -33,6 +35,9 @@ enum Command {
     /// Load the server over loopback, beside a bare forwarder
     #[cfg(target_os = "linux")]
     Server(server::Options),
+    /// Time restarts, handovers and the shared lobby; it needs valkey-server or redis-server
+    #[cfg(target_os = "linux")]
+    Cluster(cluster::Options),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +46,8 @@ fn main() -> ExitCode {
         eprintln!("warning: these times mean little without --release");
     }
     let printed = match command {
+        #[cfg(target_os = "linux")]
+        Command::Cluster(options) => cluster::run(&options).and_then(|report| print(&report, json)),
         Command::Netcode(options) => netcode::run(&options).and_then(|report| print(&report, json)),
         #[cfg(target_os = "linux")]
         Command::Server(options) => server::run(&options).and_then(|report| print(&report, json)),
@@ -55,7 +62,7 @@ fn main() -> ExitCode {
     )
 }
 
-/// A report displays as a table, and serializes as `{"rows": [...]}`.
+/// A report displays as a table, and serializes as an object with lists of rows.
 fn print(report: &(impl Serialize + std::fmt::Display), json: bool) -> anyhow::Result<()> {
     use std::io::Write;
     let text = if json {

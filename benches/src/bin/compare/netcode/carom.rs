@@ -1,11 +1,11 @@
 //! Carom's clients, and the server that relays between them.
 
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use carom_netcode::netem::Pipe;
-use carom_netcode::{Client, ClientConfig, Endpoint, Request, Stats, Status};
+use carom_netcode::{Client, ClientConfig, Endpoint, Request, SecretKey, Stats, Status};
 use carom_server::{Address, Config, Hosted, Server};
 use carom_sim::Input;
 
@@ -87,9 +87,16 @@ pub struct CaromMatch<G: Played> {
 impl<G: Played> CaromMatch<G> {
     pub fn new(setup: &Setup, game: &G::Setup) -> Result<Self> {
         let players = (0..setup.players).map(|index| Player::new(setup, index));
+        // With a lasting key and the date, it also sends what lets a match outlive it.
+        let config = Config {
+            key: Some(SecretKey::from_bytes([7; 32])),
+            ..Config::new(Hosted::refereed::<G>(game)?)
+        };
+        let mut server = Server::new(config, [u8::MAX; 32]);
+        server.set_date(Duration::ZERO, SystemTime::now());
         Ok(Self {
             players: players.collect::<Result<_>>()?,
-            server: Server::new(Config::new(Hosted::refereed::<G>(game)?), [u8::MAX; 32]),
+            server,
         })
     }
 

@@ -14,7 +14,7 @@ use super::{
 };
 
 const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_PER_SECOND as u64);
-/// Between new players. The server allows a thousand handshakes a second.
+/// Between new players. That is well within the handshakes that a server allows.
 pub const ARRIVAL_INTERVAL: Duration = Duration::from_micros(1050);
 /// How long to wait for an answer that should have come.
 pub const PATIENCE: Duration = Duration::from_secs(10);

@@ -3,12 +3,12 @@
 use std::{
     collections::BTreeMap,
     net::SocketAddr,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Result, ensure};
 use carom_net::Duel;
-use carom_netcode::internal::Scratch;
+use carom_netcode::{SecretKey, internal::Scratch};
 use carom_server::{Address, Config, Hosted, Server};
 use carom_sim::TICKS_PER_SECOND;
 
@@ -17,7 +17,7 @@ use super::{
     crowd::{ARRIVAL_INTERVAL, PATIENCE, Player},
     native::NativePlayer,
     network::{Network, Transport},
-    process::{Binary, Process},
+    process::{Binary, KEY, Process},
     report::{Memory, Sample},
     script::{RULES, Script},
 };
@@ -40,8 +40,15 @@ pub fn measure(binary: &Binary, churn: usize) -> Result<Memory> {
 /// let a match outrun its clock, so this one runs in this process, in virtual time.
 fn long_match() -> Result<usize> {
     let script = Script::duel(0, LONG_TICKS);
-    let config = Config::new(Hosted::refereed::<Duel>(&RULES)?);
-    let new_server = || Server::new(config.clone(), [0; 32]);
+    let config = Config {
+        key: Some(SecretKey::from_bytes(KEY)),
+        ..Config::new(Hosted::refereed::<Duel>(&RULES)?)
+    };
+    let new_server = || {
+        let mut server = Server::new(config.clone(), [0; 32]);
+        server.set_date(Duration::ZERO, SystemTime::now());
+        server
+    };
     let (mut server, mut players, mut scratch) = (
         new_server(),
         NativePlayer::dialing(0, &script),

@@ -9,9 +9,9 @@ mod flood;
 mod forwarder;
 mod json;
 mod memory;
-mod native;
-mod network;
-mod process;
+pub mod native;
+pub mod network;
+pub mod process;
 mod report;
 mod script;
 
@@ -28,9 +28,9 @@ use self::{
     json::JsonPlayer,
     native::NativePlayer,
     network::{Network, Transport},
-    process::{Binary, FLAGS, Process},
+    process::{ANY_PORT, Binary, Process},
     report::{Flooded, Report, Row},
-    script::Script,
+    script::{RULES_FILE, Script},
 };
 use crate::tag::Tag;
 
@@ -71,6 +71,9 @@ pub struct Options {
     /// Be this server
     #[arg(long, hide = true)]
     be: Option<Role>,
+    /// The flags for that server
+    #[arg(last = true, hide = true)]
+    flags: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -101,13 +104,14 @@ pub fn run(options: &Options) -> Result<Report> {
     match options.be {
         Some(Role::Forwarder) => match forwarder::run()? {},
         Some(Role::Tag) => {
-            let args = carom_server::Args::parse_from(["tag"].into_iter().chain(FLAGS));
+            let own = ["tag".to_owned(), format!("--listen={ANY_PORT}")];
+            let args = carom_server::Args::parse_from(own.iter().chain(&options.flags));
             Program::<Tag>::new().run(&args);
             bail!("the server has stopped");
         }
         None => {}
     }
-    let binary = Binary::find(options.binary.clone())?;
+    let binary = Binary::find(options.binary.clone(), RULES_FILE)?;
     let (matches, turns) = (options.matches as usize, options.turns as usize);
     let mut report = Report::default();
     if options.wants(Part::Duel) {
@@ -116,7 +120,9 @@ pub fn run(options: &Options) -> Result<Report> {
         report.rows[0].flood = Some(flooded(&binary, matches.div_ceil(2), turns)?);
     }
     if options.wants(Part::Eight) {
-        report.rows.push(eights(options.eights as usize, turns)?);
+        report
+            .rows
+            .push(eights(&binary, options.eights as usize, turns)?);
     }
     let count = options.browsers as usize;
     if options.wants(Part::Websocket) {
@@ -175,7 +181,7 @@ fn duels(binary: &Binary, matches: usize, turns: usize) -> Result<[Row; 3]> {
     let script = |game: usize| &scripts[game % scripts.len()];
     let linked = |game| NativePlayer::linked(game, script(game));
     let unity = |game| JsonPlayer::pair(script(game));
-    let server = Process::own("forwarder")?;
+    let server = Process::own("forwarder", &[])?;
     let network = Network::new(server.address)?;
     let mut forwarder = Crowd::seat(server, network, matches, 2, linked)?;
     let mut carom = seat(binary.start(&[])?, matches, &scripts)?;
@@ -212,10 +218,10 @@ fn flooded(binary: &Binary, matches: usize, turns: usize) -> Result<Flooded> {
     Ok(Flooded::new(matches, crowd.server.rss_mib()?, &turns))
 }
 
-fn eights(matches: usize, turns: usize) -> Result<Row> {
+fn eights(binary: &Binary, matches: usize, turns: usize) -> Result<Row> {
     eprintln!("{matches} matches of eight");
     let scripts = scripts(Script::tag, 2 * turns);
-    let crowd = seat(Process::own("tag")?, matches, &scripts)?;
+    let crowd = seat(Process::own("tag", &binary.flags())?, matches, &scripts)?;
     alone("carom-8", crowd, matches, turns)
 }
 

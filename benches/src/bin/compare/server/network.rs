@@ -42,10 +42,6 @@ pub struct Network {
 
 impl Network {
     pub fn new(server: SocketAddr) -> Result<Self> {
-        ensure!(
-            server.ip().is_loopback(),
-            "load goes only to loopback, not to {server}"
-        );
         // Only a wildcard socket can hear all of 127.0.0.0/8.
         let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))?;
         setsockopt(&socket, sockopt::BindToDevice, &"lo".into())
@@ -60,6 +56,25 @@ impl Network {
             inbox: Box::new([[0; _]; _]),
         })
     }
+
+    /// Sends to any server of a cluster.
+    pub fn send_to(&mut self, player: usize, server: SocketAddr, datagram: &[u8]) -> Result<()> {
+        ensure!(
+            server.ip().is_loopback(),
+            "load goes only to loopback, not to {server}"
+        );
+        let source = Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + player as u32);
+        let transmit = Transmit {
+            destination: server,
+            src_ip: Some(source.into()),
+            contents: datagram,
+            ecn: None,
+            segment_size: None,
+        };
+        self.state
+            .try_send((&self.socket).into(), &transmit)
+            .context("cannot send")
+    }
 }
 
 impl Transport for Network {
@@ -69,17 +84,7 @@ impl Transport for Network {
     }
 
     fn send(&mut self, player: usize, datagram: &[u8]) -> Result<()> {
-        let source = Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + player as u32);
-        let transmit = Transmit {
-            destination: self.server,
-            src_ip: Some(source.into()),
-            contents: datagram,
-            ecn: None,
-            segment_size: None,
-        };
-        self.state
-            .try_send((&self.socket).into(), &transmit)
-            .context("cannot send")
+        self.send_to(player, self.server, datagram)
     }
 
     fn receive(&mut self, deliver: Deliver) -> Result<usize> {
@@ -93,7 +98,8 @@ impl Transport for Network {
             count => count?,
         };
         for (meta, buffer) in metas.iter().zip(&buffers).take(count) {
-            if let (Some(IpAddr::V4(ip)), true) = (meta.dst_ip, meta.addr == self.server) {
+            if let (Some(IpAddr::V4(ip)), true) = (meta.dst_ip, meta.addr.ip() == self.server.ip())
+            {
                 let player = ip.to_bits().wrapping_sub(FIRST_ADDRESS.to_bits()) as usize;
                 deliver(
                     player,

@@ -2,12 +2,13 @@
 
 use std::{
     env, fs,
-    io::{BufRead, BufReader},
-    net::SocketAddr,
+    io::{self, BufRead, BufReader, Write},
+    net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpListener, TcpStream},
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, Command, Stdio},
     sync::OnceLock,
+    thread,
     time::Duration,
 };
 
@@ -24,10 +25,9 @@ use nix::{
 };
 use tempfile::NamedTempFile;
 
-use super::script::RULES_FILE;
-
-/// What each of Carom's servers is started with.
-pub const FLAGS: [&str; 4] = ["--listen", "127.0.0.1:0", "--log", "warn"];
+pub const ANY_PORT: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
+/// Every server's lasting key, so each gives receipts. None of this traffic is secret.
+pub const KEY: [u8; 32] = [7; 32];
 
 /// Keeps this process to one core, and gives another for the servers, if there is one. Left to
 /// itself, the scheduler often runs both ends of a loopback socket on the same core.
@@ -44,19 +44,29 @@ fn servers_core() -> nix::Result<CpuSet> {
     })
 }
 
-/// `carom-server`, and the rules to run it with.
+/// `carom-server`, and the rules and the key to run it with.
 pub struct Binary {
     path: PathBuf,
     rules: NamedTempFile,
+    key: NamedTempFile,
+    /// The least severe messages that its servers print.
+    pub log: &'static str,
 }
 
 impl Binary {
     /// Unless a path is given, builds it beside this program, so that a stale one is never timed.
-    pub fn find(given: Option<PathBuf>) -> Result<Self> {
+    pub fn find(given: Option<PathBuf>, rules_file: &str) -> Result<Self> {
         let path = given.map_or_else(Self::build, Ok)?;
-        let rules = NamedTempFile::new()?;
-        fs::write(&rules, RULES_FILE)?;
-        Ok(Self { path, rules })
+        let (rules, key) = (NamedTempFile::new()?, NamedTempFile::new()?);
+        fs::write(&rules, rules_file)?;
+        let digits = KEY.map(|byte| format!("{byte:02x}")).concat();
+        fs::write(&key, format!("carom-secret-key-1 {digits}"))?;
+        Ok(Self {
+            path,
+            rules,
+            key,
+            log: "warn",
+        })
     }
 
     fn build() -> Result<PathBuf> {
@@ -74,11 +84,22 @@ impl Binary {
         Ok(env::current_exe()?.with_file_name("carom-server"))
     }
 
+    /// What each of Carom's servers is started with.
+    pub fn flags(&self) -> [String; 2] {
+        let key = format!("--key={}", self.key.path().display());
+        [key, format!("--log={}", self.log)]
+    }
+
     /// Runs it with its default limits.
     pub fn start(&self, flags: &[&str]) -> Result<Process> {
+        self.start_at(ANY_PORT, flags)
+    }
+
+    pub fn start_at(&self, address: SocketAddr, flags: &[&str]) -> Result<Process> {
         let mut command = Command::new(&self.path);
         command
-            .args(FLAGS)
+            .arg(format!("--listen={address}"))
+            .args(self.flags())
             .arg("--rules")
             .arg(self.rules.path())
             .args(flags);
@@ -91,17 +112,45 @@ pub struct Process {
     child: Child,
     pub address: SocketAddr,
     pub http: Option<SocketAddr>,
+    metrics: Option<SocketAddr>,
 }
 
 impl Process {
     /// This program again, as the server that `--be` names.
-    pub fn own(role: &str) -> Result<Self> {
+    pub fn own(role: &str, flags: &[String]) -> Result<Self> {
         let mut command = Command::new(env::current_exe()?);
-        command.args(["server", "--be", role]);
+        command.args(["server", "--be", role, "--"]).args(flags);
         Self::start(command).with_context(|| format!("cannot start the server `{role}`"))
     }
 
-    fn start(mut command: Command) -> Result<Self> {
+    /// A cluster's store, which keeps nothing on disk.
+    pub fn store() -> Result<Self> {
+        let address = TcpListener::bind(ANY_PORT)?.local_addr()?;
+        let spawn = |program| {
+            let mut command = Command::new(program);
+            command.args(["--bind", "127.0.0.1", "--save", "", "--port"]);
+            Self::spawn(
+                command
+                    .arg(address.port().to_string())
+                    .stdout(Stdio::null()),
+            )
+        };
+        let child = spawn("valkey-server").or_else(|_| spawn("redis-server"));
+        let store = Self {
+            child: child.context("cannot start valkey-server or redis-server")?,
+            address,
+            http: None,
+            metrics: None,
+        };
+        let listens = (0..1000).any(|_| {
+            thread::sleep(Duration::from_millis(5));
+            TcpStream::connect(address).is_ok()
+        });
+        ensure!(listens, "the store did not listen");
+        Ok(store)
+    }
+
+    fn spawn(command: &mut Command) -> io::Result<Child> {
         let core = servers_core()?;
         let prepare = move || {
             sched_setaffinity(Pid::from_raw(0), &core)?;
@@ -113,7 +162,11 @@ impl Process {
         unsafe {
             command.pre_exec(prepare);
         }
-        let mut child = command.stdout(Stdio::piped()).spawn()?;
+        command.spawn()
+    }
+
+    fn start(mut command: Command) -> Result<Self> {
+        let mut child = Self::spawn(command.stdout(Stdio::piped()))?;
         let mut lines = BufReader::new(child.stdout.take().context("no output")?).lines();
         let mut listener = |kind| -> Result<SocketAddr> {
             let line = lines.next().transpose()?.unwrap_or_default();
@@ -121,12 +174,17 @@ impl Process {
             Ok(address.context("it did not listen")?.parse()?)
         };
         let address = listener("udp")?;
-        let has_http = command.get_args().any(|arg| arg == "--http");
-        let http = has_http.then(|| listener("http")).transpose()?;
+        let mut optional = |kind| {
+            let flag = format!("--{kind}");
+            let mut args = command.get_args().map(|arg| arg.to_string_lossy());
+            let is_asked = args.any(|arg| arg.starts_with(&flag));
+            is_asked.then(|| listener(kind)).transpose()
+        };
         Ok(Self {
             child,
             address,
-            http,
+            http: optional("http")?,
+            metrics: optional("metrics")?,
         })
     }
 
@@ -145,6 +203,47 @@ impl Process {
         Ok(kill(self.pid(), Signal::SIGCONT)?)
     }
 
+    /// Asks it to stop.
+    pub fn terminate(&self) -> Result<()> {
+        Ok(kill(self.pid(), Signal::SIGTERM)?)
+    }
+
+    pub fn has_exited(&mut self) -> Result<bool> {
+        let status = self.child.try_wait()?;
+        ensure!(
+            status.is_none_or(|status| status.success()),
+            "a server failed"
+        );
+        Ok(status.is_some())
+    }
+
+    /// One of the counters at its `--metrics`.
+    pub fn counter(&self, name: &str) -> Result<u64> {
+        let mut stream = TcpStream::connect(self.metrics.context("it has no metrics")?)?;
+        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n")?;
+        let (text, start) = (io::read_to_string(stream)?, format!("carom_{name}_total "));
+        let value = text.lines().find_map(|line| line.strip_prefix(&start));
+        Ok(value
+            .with_context(|| format!("it has no {name}"))?
+            .parse()?)
+    }
+
+    /// Those that its UDP socket had no room for.
+    pub fn dropped_datagrams(&self) -> Result<u64> {
+        let local = format!(":{:04X}", self.address.port());
+        let is_own = |line: &&str| {
+            line.split_whitespace()
+                .nth(1)
+                .is_some_and(|at| at.ends_with(&local))
+        };
+        let table = fs::read_to_string("/proc/net/udp")?;
+        let drops = table
+            .lines()
+            .find(is_own)
+            .and_then(|line| line.split_whitespace().last());
+        Ok(drops.context("the server has gone")?.parse()?)
+    }
+
     /// User and system time, over all of its threads.
     pub fn cpu_time(&self) -> Result<Duration> {
         Ok(ClockId::pid_cpu_clock_id(self.pid())?.now()?.into())
@@ -161,9 +260,17 @@ impl Process {
     }
 
     pub fn rss_mib(&self) -> Result<f64> {
+        self.mib("VmRSS:")
+    }
+
+    pub fn peak_rss_mib(&self) -> Result<f64> {
+        self.mib("VmHWM:")
+    }
+
+    fn mib(&self, field: &str) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.pid()))?;
         let kib = status.lines().find_map(|line| {
-            line.strip_prefix("VmRSS:")?
+            line.strip_prefix(field)?
                 .strip_suffix("kB")?
                 .trim()
                 .parse::<f64>()
