@@ -265,6 +265,7 @@ static void a_client_refuses_mistakes(CaromRules *rules, CaromWorld *world) {
         carom_client_events(client, NULL, 1, &count),
         carom_client_receive(client, 0, NULL, 1),
         carom_client_transmit(client, 0, NULL, sizeof datagram, &count),
+        carom_client_destination(NULL, text, sizeof text, &count),
         carom_client_leave(NULL),
         carom_client_status_text(NULL, NULL, 0, &count),
         carom_replay_record(rules, NULL, NULL, NULL, 2, NULL, 0, &count),
@@ -290,6 +291,8 @@ static void a_client_refuses_mistakes(CaromRules *rules, CaromWorld *world) {
     OK(carom_client_transmit(client, 0, datagram, sizeof datagram, &count));
     CHECK(count > 0);
     OK(carom_client_receive(client, 0, datagram, count));
+    OK(carom_client_destination(client, text, sizeof text, &count));
+    CHECK(!strcmp(text, ""));
     OK(carom_client_advance(client, 6, &IDLE, &view));
     CHECK(view.stage == CAROM_STAGE_FAILED && view.failure == CAROM_FAILURE_NO_SERVER && view.seat == -1);
     carom_client_free(client);

@@ -1266,6 +1266,17 @@ CaromStatus carom_client_transmit(CaromClient *client,
                                   size_t capacity,
                                   size_t *count);
 
+// For a client with no socket: writes the `IP:PORT` of the server that its datagrams are to go to,
+// or "" for the one that you called. A server of a cluster may send it to another, so ask after
+// each advance, and hand over what comes from any. The text takes 64 bytes at most.
+//
+// # Safety
+// `buffer` has room for `capacity` bytes.
+CaromStatus carom_client_destination(CaromClient *client,
+                                     char *buffer,
+                                     size_t capacity,
+                                     size_t *count);
+
 // Writes the replay file of a duel that was played on this machine, with no edits. `inputs` has
 // seat 0's and then seat 1's for each tick. A name may be null.
 //

@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Net;
 using System.Net.Sockets;
 using System.Threading;
 using Carom;
@@ -12,7 +13,8 @@ static class Players
     public static void PlayDuel(string server, string room)
     {
         string[] address = server.Split(':');
-        using (var socket = new UdpClient(address[0], int.Parse(address[1])))
+        var called = new IPEndPoint(IPAddress.Parse(address[0]), int.Parse(address[1]));
+        using (var socket = new UdpClient(0))
         using (var client = new DuelClient(new ClientConfig { Name = "Sharp", Room = room }))
         {
             var bot = new Bot(2);
@@ -22,7 +24,7 @@ static class Players
             {
                 while (socket.Available > 0) client.Receive(datagram, socket.Client.Receive(datagram));
                 view = client.Advance(view.Seat < 0 ? default(TickInput) : bot.Play(client.World, view.Seat));
-                for (int length; (length = client.Transmit(datagram)) > 0;) socket.Send(datagram, length);
+                for (int length; (length = client.Transmit(datagram)) > 0;) socket.Send(datagram, length, client.Destination ?? called);
                 foreach (Notice notice in client.Events())
                     if (notice.Certainty == Certainty.Confirmed) confirmed++;
             }

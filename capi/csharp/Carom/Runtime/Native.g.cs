@@ -893,6 +893,8 @@ namespace Carom
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status carom_client_transmit(IntPtr client, double now, byte* buffer, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern Status carom_client_destination(IntPtr client, byte* buffer, UIntPtr capacity, UIntPtr* count);
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status carom_replay_record(IntPtr rules, byte* nameZero, byte* nameOne, TickInput* inputs, UIntPtr length, byte* buffer, UIntPtr capacity, UIntPtr* count);
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern Status carom_replay_load(byte* bytes, UIntPtr length, IntPtr* result);

@@ -1,4 +1,6 @@
 using System;
+using System.Net;
+using System.Text;
 using static Carom.Native;
 
 namespace Carom
@@ -14,6 +16,10 @@ namespace Carom
         public const int MaxDatagram = CAROM_MAX_DATAGRAM;
 
         internal View view = new View { Seat = -1 };
+
+        // The library's text for the destination, as it was last parsed.
+        readonly byte[] destinationText = new byte[64];
+        IPEndPoint destination;
 
         internal Client() { }
 
@@ -56,6 +62,31 @@ namespace Carom
             UIntPtr count;
             fixed (byte* bytes = buffer) Check(carom_client_transmit(Pointer, now ?? carom_now(), bytes, (UIntPtr)buffer.Length, &count));
             return (int)count;
+        }
+
+        /// <summary>
+        /// With no socket: the server of a cluster that datagrams are to go to, or null for the one that you called.
+        /// Ask after each advance, and hand over what comes from any. It makes garbage only when it changes.
+        /// </summary>
+        public IPEndPoint Destination
+        {
+            get
+            {
+                byte* text = stackalloc byte[destinationText.Length];
+                UIntPtr count;
+                Check(carom_client_destination(Pointer, text, (UIntPtr)destinationText.Length, &count));
+                bool changed = false;
+                for (int index = 0; index < (int)count; index++)
+                {
+                    changed |= destinationText[index] != text[index];
+                    destinationText[index] = text[index];
+                }
+                if (!changed) return destination;
+                string address = Encoding.ASCII.GetString(destinationText, 0, (int)count - 1);
+                int colon = address.LastIndexOf(':');
+                if (colon < 0) return destination = null;
+                return destination = new IPEndPoint(IPAddress.Parse(address.Substring(0, colon).Trim('[', ']')), int.Parse(address.Substring(colon + 1)));
+            }
         }
 
         /// <summary>Starts the room's match before it is full, if <see cref="View.CanStart"/>.</summary>
