@@ -10,6 +10,7 @@ mod requests;
 mod routing;
 mod starts;
 mod sweep;
+mod uploads;
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
@@ -28,6 +29,7 @@ pub(crate) use self::{groups::GroupId, lookahead::Lookahead};
 use self::{
     groups::{Group, GroupKey},
     recoveries::Past,
+    uploads::Uploads,
 };
 use crate::{
     Config, Metrics, Record,
@@ -54,6 +56,7 @@ pub(crate) struct Lobby {
     /// The matches that are being taken up again, by seed, and the seed for each of their secrets.
     pub recoveries: BTreeMap<u64, Recovery>,
     returning: HashMap<Secret, u64>,
+    uploads: Uploads,
     /// By seed, what is remembered of a match while its receipts may still be good.
     pasts: HashMap<u64, Past>,
     /// How many matches have not ended, and how many sessions are spectators.
@@ -101,6 +104,7 @@ impl Lobby {
             cluster: None,
             recoveries: BTreeMap::new(),
             returning: HashMap::new(),
+            uploads: Uploads::default(),
             pasts: HashMap::new(),
             running: 0,
             spectators: 0,

@@ -146,6 +146,8 @@ impl Lobby {
             .insert(manifest.seed, Recovery::new(now, &receipt, spec));
         self.index_recovery(manifest.seed);
         self.enter_recovery(now, id, greeting);
+        self.uploads.waiting.push_back(manifest.seed);
+        self.start_uploads(now);
         // One of its players may never have heard that it began, and be waiting in its room.
         if let Some(room) = manifest.room.clone() {
             self.set(&Name::Group(GroupKey::Room(room.clone())), run);
@@ -225,6 +227,7 @@ impl Lobby {
 
     /// Looks at this sweep's share of the recoveries.
     pub(super) fn sweep_recoveries(&mut self, now: Duration) {
+        self.start_uploads(now);
         let is_due = |seed: &u64| seed % TURNS as u64 == self.turn as u64;
         for seed in Vec::from_iter(self.recoveries.keys().copied().filter(is_due)) {
             self.advance_recovery(now, seed);
@@ -236,7 +239,7 @@ impl Lobby {
         }
     }
 
-    fn advance_recovery(&mut self, now: Duration, seed: u64) {
+    pub(super) fn advance_recovery(&mut self, now: Duration, seed: u64) {
         let Some(snapshot) = self.recoveries.get(&seed).map(|own| &own.snapshot) else {
             return;
         };

@@ -33,6 +33,8 @@ pub(crate) struct Recovery {
     opened_at: Duration,
     announced_at: Duration,
     seats: Vec<Returner>,
+    /// Whether it has had its turn among the server's recoveries.
+    pub may_fetch: bool,
     /// None until it is first fetched, and again if it must be fetched anew.
     fetched: Option<Fetched>,
     fetches: u32,
@@ -76,6 +78,7 @@ impl Recovery {
             opened_at: now,
             announced_at: now,
             seats: vec![Returner::default(); receipt.manifest.players.len()],
+            may_fetch: false,
             fetched: None,
             fetches: 0,
             source: None,
@@ -88,6 +91,10 @@ impl Recovery {
 
     pub fn sessions(&self) -> impl Iterator<Item = SessionId> {
         self.seats.iter().filter_map(|seat| seat.session)
+    }
+
+    pub fn is_fetching(&self) -> bool {
+        self.source.is_some()
     }
 
     pub fn returns(&mut self, seat: usize) -> &mut Bucket {
@@ -153,7 +160,7 @@ impl Recovery {
         if date >= self.snapshot.expiry() {
             return Progress::Failed("not every player came back");
         }
-        if self.source.is_some() {
+        if self.is_fetching() || !self.may_fetch {
             return Progress::Waiting;
         }
         let needed = self.snapshot.needed;
