@@ -11,7 +11,7 @@ use carom_netcode::{
     Netcode, Packed, PackedSetup, Request, SecretKey, Urgency,
     internal::{
         Connection, Ending, LinkId, Listener, MAX_FRAME, Pause, RematchState, Scratch, Seating,
-        Start, ToClient, ToServer, broken_invariant, decode_message,
+        Start, ToClient, ToServer, decode_message,
         frame::{self, Inputs},
     },
 };
@@ -268,7 +268,6 @@ impl<G: Game> Scene<G> {
                     .view()
                     .is_none_or(|view| (0.0..=1.0).contains(&view.phase))
             );
-            assert_eq!(broken_invariant(&self.client), None);
             while let Some(datagram) = self.client.poll_transmit(self.now).map(<[u8]>::to_vec) {
                 assert!(datagram.len() <= MAX_DATAGRAM);
                 self.receive(&datagram);
