@@ -19,6 +19,9 @@ use crate::{
 pub(crate) const HEARTBEAT: Duration = Duration::from_millis(250);
 /// How many other servers a client is told of.
 const PEERS: usize = 3;
+/// A server is handed no more while this many seats are on their way to it. A match stands still from
+/// its handover on, so it should do its waiting before.
+const MAX_ARRIVING: u32 = 48;
 
 /// What a server tells the others.
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +34,8 @@ pub(crate) struct Member {
     pub is_open: bool,
     pub load: u32,
     pub online: u32,
+    /// The seats of the matches that it has just begun to take up.
+    pub arriving: u32,
 }
 
 pub(crate) struct Cluster {
@@ -56,6 +61,7 @@ impl Cluster {
                 is_open: true,
                 load: 0,
                 online: 0,
+                arriving: 0,
             },
             others: Vec::new(),
             listed: None,
@@ -72,9 +78,13 @@ impl Cluster {
         }
     }
 
+    pub fn is_heartbeat_due(&self, now: Duration) -> bool {
+        now >= self.next_heartbeat
+    }
+
     /// Sends [`own`](Self::own), if that is due.
     pub fn heartbeat(&mut self, now: Duration, keys: &Keys) {
-        if now >= self.next_heartbeat {
+        if self.is_heartbeat_due(now) {
             self.next_heartbeat = now + HEARTBEAT;
             // Nobody is sent to a server until all the others have heard of it.
             let is_known = self
@@ -182,6 +192,17 @@ impl Cluster {
         let has_web = |member: &Member| member.at.websocket.is_some();
         let needs_web = self.others.iter().chain([&self.own]).any(has_web);
         move |member| member.is_open && member.specs.contains(&spec) && has_web(member) == needs_web
+    }
+
+    /// The server for a running match, if any is ready for one.
+    pub fn reserve(&mut self, now: Duration, spec: u64, seats: usize) -> Option<&Member> {
+        let takers = self.takers(now, spec);
+        let ready = takers.filter(|other| other.arriving < MAX_ARRIVING);
+        let run = ready.min_by_key(|other| other.load)?.run;
+        let taker = self.others.iter_mut().find(|other| other.run == run)?;
+        taker.load += 1;
+        taker.arriving += seats as u32;
+        Some(taker)
     }
 
     /// The server for a new match: the less loaded of two at random, since the least loaded of all

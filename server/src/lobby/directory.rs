@@ -66,6 +66,10 @@ impl Lobby {
             own.is_open = is_open && clients < self.config.limits.connections;
             own.load = (self.running + self.groups.len() + self.recoveries.len()) as u32;
             own.online = clients as u32;
+            if cluster.is_heartbeat_due(now) {
+                let recoveries = self.recoveries.values();
+                cluster.own.arriving = recoveries.map(|own| own.arriving_seats(now)).sum();
+            }
             cluster.heartbeat(now, &issuer.keys);
         }
     }

@@ -174,9 +174,9 @@ impl Lobby {
                 && let Some(moved) = self.matches.get_mut(game)
                 && matches!(moved.phase, Phase::Running)
                 && moved.is_undisputed(now, lease)
-                && let Some(taker) = cluster.choose(now, moved.spec.id, &mut self.random)
-                && let Some(to) = cluster.other(now, taker.id).map(|taker| taker.at.clone())
+                && let Some(taker) = cluster.reserve(now, moved.spec.id, moved.holders.len())
             {
+                let (taker, to) = (taker.run, taker.at.clone());
                 info!(r#match = moved.number, to = %to.udp, "match handed over");
                 budget = budget.saturating_sub(moved.holders.len());
                 moved.hand_over(now, issuer, taker, &mut self.sessions);

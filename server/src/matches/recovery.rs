@@ -93,6 +93,11 @@ impl Recovery {
         self.seats.iter().filter_map(|seat| seat.session)
     }
 
+    /// Its seats, unless it has been open so long that it must be waiting for a player.
+    pub fn arriving_seats(&self, now: Duration) -> u32 {
+        self.seats.len() as u32 * u32::from(now < self.opened_at + GRACE)
+    }
+
     pub fn is_fetching(&self) -> bool {
         self.source.is_some()
     }

@@ -205,6 +205,22 @@ fn a_rolling_upgrade_ends_no_match_and_pauses_each_for_under_a_second() {
 }
 
 #[test]
+fn more_matches_than_may_travel_at_once_are_handed_over_and_taken_up() {
+    const MATCHES: u64 = 60;
+    let mut lab = Lab::cluster(hosting(&lasting(60)), 2, 1);
+    lab.run(seconds(2));
+    let players = Vec::from_iter((0..2 * MATCHES).map(|_| call(&mut lab, 0, play("a", None))));
+    assert!(all_have_begun(&mut lab, &players, seconds(2)));
+    lab.run(millis(3200));
+    assert!(upgrade(&mut lab, 0) < seconds(3));
+    assert_eq!(running(&mut lab), [0, MATCHES]);
+    lab.restart(1);
+    let are_back = |lab: &mut Lab| running(lab).iter().sum::<u64>() == MATCHES;
+    *lab.machine(0).1 = ServerState::Dead;
+    assert!(lab.run_until(seconds(4), are_back));
+}
+
+#[test]
 fn a_player_whose_program_is_restarting_during_a_handover_still_gets_back() {
     let mut lab = cluster(20);
     let [killed, stays] = pair(&mut lab, Profile::WIFI);
