@@ -62,9 +62,8 @@ impl Store {
 fn serve(client: &Client, prefix: &str, requests: &Receiver<Request>, mailbox: &Mailbox) {
     let (mut link, mut retry_at, mut last_cause) = (None, Instant::now(), String::new());
     let store = client.get_connection_info().addr().to_string();
-    let mut checks = Checks::default();
-    while let Ok(first) = requests.recv() {
-        let batch = Vec::from_iter([first].into_iter().chain(requests.try_iter()).take(BATCH));
+    let (mut checks, mut waiting) = (Checks::default(), Vec::new());
+    while let Some(batch) = next_batch(requests, &mut waiting) {
         if link.is_none() && Instant::now() < retry_at {
             continue;
         }
@@ -84,7 +83,7 @@ fn serve(client: &Client, prefix: &str, requests: &Receiver<Request>, mailbox: &
             Err(cause) => {
                 retry_at = Instant::now() + RECONNECT;
                 // What was asked meanwhile is out of date.
-                requests.try_iter().for_each(drop);
+                waiting.drain(..).chain(requests.try_iter()).for_each(drop);
                 if cause != last_cause {
                     warn!(
                         store,
@@ -94,6 +93,47 @@ fn serve(client: &Client, prefix: &str, requests: &Receiver<Request>, mailbox: &
                     last_cause = cause;
                 }
             }
+        }
+    }
+}
+
+/// Waits for requests, unless no more can come. Heartbeats go first: behind all the writes that
+/// fill an empty store, they would let the lease lapse, and the writes would start again.
+fn next_batch(requests: &Receiver<Request>, waiting: &mut Vec<Request>) -> Option<Vec<Request>> {
+    if waiting.is_empty() {
+        waiting.push(requests.recv().ok()?);
+    }
+    waiting.extend(requests.try_iter());
+    waiting.sort_by_key(|request| !matches!(request, Request::Heartbeat { .. }));
+    waiting.truncate(STORE_REQUESTS);
+    Some(waiting.drain(..BATCH.min(waiting.len())).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heartbeat_passes_a_backlog_whose_order_is_kept() {
+        let ((queue, requests), mut waiting) = (mpsc::channel(), Vec::new());
+        let names = 0..3 * BATCH as u128;
+        for name in names.clone() {
+            queue.send(Request::Set { name, owner: 1 }).unwrap();
+        }
+        let mut sent = next_batch(&requests, &mut waiting).unwrap();
+        let heartbeat = Request::Heartbeat {
+            place: 1,
+            run: 1,
+            member: Vec::new(),
+            sent_at: Duration::ZERO,
+        };
+        queue.send(heartbeat).unwrap();
+        drop(queue);
+        sent.extend(std::iter::from_fn(|| next_batch(&requests, &mut waiting)).flatten());
+        assert!(matches!(sent.remove(BATCH), Request::Heartbeat { .. }));
+        assert_eq!(sent.len(), 3 * BATCH);
+        for (request, due) in sent.iter().zip(names) {
+            assert!(matches!(*request, Request::Set { name, .. } if name == due));
         }
     }
 }
