@@ -15,6 +15,9 @@ const WORDS: usize = 2 * MAX_LIVE as usize / WORD;
 /// With no more bullets than this in either seat, one word holds the bits of both.
 const FEW: usize = WORD / 2;
 
+/// With more words to visit than this, their bullets are worth fetching ahead.
+const MANY_WORDS: usize = 8;
+
 impl<S: Storage> World<S> {
     #[inline(always)]
     pub(super) fn move_ship(&mut self, seat: Seat) {
@@ -108,6 +111,9 @@ impl<S: Storage> World<S> {
                 push(live / WORD, window.scan(rest, seat, before) & in_use);
             }
         }
+        if len > MANY_WORDS {
+            self.prefetch(&words[..len], &labels);
+        }
         while len > 0 {
             let top = (len - 1) % WORDS;
             let (bit, label) = ((words[top] | 1).ilog2() as usize, usize::from(labels[top]));
@@ -115,6 +121,20 @@ impl<S: Storage> World<S> {
             len -= usize::from(words[top] == 0);
             self.visit(seat_one_if(label % 2 == 1), label / 2 * WORD + bit, sink);
         }
+    }
+
+    /// Reads the first and the last bullet of each word. If they have left the cache since the last
+    /// step, the processor then fetches many at once, which it cannot do between visits.
+    #[inline(never)]
+    fn prefetch(&self, words: &[u64], labels: &[u8]) {
+        let mut sum = 0;
+        for (word, &label) in words.iter().zip(labels) {
+            let (seat, first) = (seat_one_if(label % 2 == 1), usize::from(label) / 2 * WORD);
+            for bit in [word.trailing_zeros(), (word | 1).ilog2()] {
+                sum ^= self.bullets.get(seat, first + bit as usize).bounces;
+            }
+        }
+        core::hint::black_box(sum);
     }
 
     /// Settles a bullet that the broad phase picked out, without a full sweep if it can.
