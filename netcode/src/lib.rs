@@ -75,6 +75,11 @@ pub mod internal {
         client.broken_invariant()
     }
 
+    /// What a client would show a server on coming back: its secret, and what it has of its match.
+    pub fn held<G: crate::Game>(client: &crate::Client<G>) -> Option<(Secret, Held)> {
+        client.held()
+    }
+
     /// The seed of the match that a client holds.
     pub fn seed<G: crate::Game>(client: &crate::Client<G>) -> Option<u64> {
         client.seed()

@@ -319,9 +319,15 @@ impl Server {
         self.lobby.release_records(now);
     }
 
-    /// Whether a result has just been given that its players have not yet acknowledged.
-    pub fn is_delivering(&self) -> bool {
-        self.lobby.is_delivering(self.now)
+    /// Readies it to exit and leave its running matches to its next run. It serves on, but gives no
+    /// verdict whose record would have to be kept back for long.
+    pub fn prepare_restart(&mut self) {
+        self.lobby.is_restarting = true;
+    }
+
+    /// Whether it is keeping any record back. A restart that waits for that loses none.
+    pub fn holds_records(&self) -> bool {
+        self.lobby.holds_records()
     }
 
     /// Starts no more matches. Those running go on, and their players can still rejoin. In a cluster,

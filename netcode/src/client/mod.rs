@@ -26,7 +26,9 @@ use self::{
 };
 use crate::{
     game::{Game, GameInfo, Log, SeatSet, SetupError},
-    protocol::{Lobby, MAX_TOKEN_BYTES, Refusal, Request, Secret, SetupChoice, Ticket, ToServer},
+    protocol::{
+        Held, Lobby, MAX_TOKEN_BYTES, Refusal, Request, Secret, SetupChoice, Ticket, ToServer,
+    },
     replay::{DesyncReport, Replay},
     rollback::{Netcode, Notice},
     transport::{Outgoing, PublicKey, secret},
@@ -312,6 +314,10 @@ impl<G: Game> Client<G> {
     /// on until then, for a second at most, is surer to be heard leaving.
     pub fn is_closed(&self) -> bool {
         self.link.is_closed()
+    }
+
+    pub(crate) fn held(&self) -> Option<(Secret, Held)> {
+        Some((self.secret, self.session()?.held()?))
     }
 
     pub(crate) fn seed(&self) -> Option<u64> {

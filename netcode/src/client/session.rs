@@ -101,8 +101,8 @@ impl<G: Game> Session<G> {
         }
     }
 
-    /// Readies it for a new connection, and gives what the server need not send again.
-    pub fn reconnect(&mut self) -> Option<Held> {
+    /// What it has of the match, unless it is a spectator who waits for the next.
+    pub fn held(&self) -> Option<Held> {
         let mut held = Held::new(self.start.seed, self.log());
         match (&self.phase, &self.role) {
             (Phase::Ended { .. }, Role::Spectator(_)) => return None,
@@ -113,11 +113,18 @@ impl<G: Game> Session<G> {
                 if player.is_whole() {
                     held.knowledge = Knowledge::Whole;
                 }
-                (self.phase, self.fetched, self.pause) = (Phase::Joining, 0..0, None);
             }
             (_, Role::Spectator(_)) => {}
         }
         Some(held)
+    }
+
+    /// Readies it for a new connection, and gives what the server need not send again.
+    pub fn reconnect(&mut self) -> Option<Held> {
+        if let (Phase::Joining | Phase::Running, Role::Player(_)) = (&self.phase, &self.role) {
+            (self.phase, self.fetched, self.pause) = (Phase::Joining, 0..0, None);
+        }
+        self.held()
     }
 
     /// Queues more of the log, for a server that has asked for it.

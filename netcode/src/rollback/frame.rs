@@ -21,7 +21,7 @@ const HAS_ABSENCES: u8 = 0x80;
 
 /// After a block, from a server with a lasting key: its code for the log up to the block's end.
 ///
-/// It can be this short because only a server can check a guess, and a wrong one ends the match.
+/// It can be this short because only a server can check a guess, and it allows one.
 pub type Mac = [u8; 3];
 
 /// A player's frame.

@@ -8,7 +8,7 @@ use carom_netcode::{
 };
 use serde::Serialize;
 
-use super::{GroupKey, Lobby};
+use super::{GroupKey, Lobby, authority::Fate};
 use crate::{
     cluster::{
         Cluster,
@@ -92,7 +92,7 @@ impl Lobby {
                     && !self.matches[game].is_over()
                     && !self.matches[game].is_certain(now, lease)
                 {
-                    self.lose(now, game);
+                    self.lose(now, game, Fate::Dropped);
                 }
             }
             Reply::Owner(Asker::Session(id, question), owner) => {
@@ -114,6 +114,16 @@ impl Lobby {
 
     pub(super) fn set(&mut self, name: &Name, owner: u64) {
         self.request(name, |name| Request::Set { name, owner });
+    }
+
+    /// Makes an entry this server's, unless another has it than the run that is `gone`.
+    pub(super) fn inherit(&mut self, name: &Name, gone: u64) {
+        let (replaces, asker) = (Some(gone), None);
+        let claim = Claim {
+            replaces,
+            ..Claim::keep(self.run(), 1)
+        };
+        self.request(name, |name| Request::Claim { name, claim, asker });
     }
 
     /// Finds an entry, or claims it, on a session's behalf.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use carom_netcode::{Reason, Refusal, Verdict, internal::ToClient};
 use tracing::{info, warn};
 
-use super::{Lobby, directory::Name};
+use super::{Lobby, authority::Fate, directory::Name};
 use crate::{
     cluster::{HEARTBEAT, store::ENDED},
     matches::{Match, MatchId, Phase},
@@ -23,10 +23,24 @@ const HANDOVER_TAKERS: usize = 4;
 const NOTICE: Duration = HEARTBEAT.saturating_mul(4);
 
 impl Lobby {
-    pub(super) fn end(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
+    /// Ends a match, unless its verdict is to wait. The sweep then comes to it again.
+    pub(super) fn conclude(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
+        let lease = self.lease(now);
+        if !self.matches[game].defers_verdict(now, lease, self.is_restarting) {
+            self.end(now, game, verdict);
+        }
+    }
+
+    fn end(&mut self, now: Duration, game: MatchId, verdict: Verdict) {
         let lease = self.lease(now);
         if !self.matches[game].is_undisputed(now, lease) {
-            return self.lose(now, game);
+            // If it is a player who keeps it from ending, another try would end the same way.
+            let is_final = !self.matches[game].untold().is_empty();
+            return self.lose(
+                now,
+                game,
+                if is_final { Fate::Spent } else { Fate::Dropped },
+            );
         }
         self.vacate(game);
         let ended = &mut self.matches[game];
@@ -93,18 +107,12 @@ impl Lobby {
         }
     }
 
-    /// Whether a result has just been given that its players have not yet acknowledged.
-    pub fn is_delivering(&self, now: Duration) -> bool {
-        let mut held = self
-            .matches
-            .iter()
-            .filter_map(|(_, game)| game.record_held_since());
-        held.any(|since| now < since + UNREACHABLE)
+    pub fn holds_records(&self) -> bool {
+        (self.matches.iter()).any(|(_, game)| game.record_held_since().is_some())
     }
 
-    /// Drops a match that another server has, or may have. Its clients dial again, and find it
-    /// there or bring it back.
-    pub(super) fn lose(&mut self, now: Duration, game: MatchId) {
+    /// Drops a match that another server has, or may have. Its clients dial again, and look for it.
+    pub(super) fn lose(&mut self, now: Duration, game: MatchId, fate: Fate) {
         warn!(
             r#match = self.matches[game].number,
             "match dropped, as it may have moved"
@@ -113,7 +121,7 @@ impl Lobby {
         self.close_all(now, game);
         let own = &self.matches[game];
         if !own.is_over() {
-            self.remember(now, own.seed, own.epoch(), true);
+            self.remember(now, own.seed, own.epoch(), fate);
             self.vacate(game);
         }
         self.forget(game);
@@ -166,30 +174,41 @@ impl Lobby {
             HANDOVER_SEATS * takers.min(HANDOVER_TAKERS),
             self.lease(now),
         );
+        let mut unwanted = Vec::new();
         for game in 0..self.matches.capacity() {
             if budget == 0 {
                 return;
             }
-            if let (Some(cluster), Some(issuer)) = (&mut self.cluster, &self.issuer)
-                && let Some(moved) = self.matches.get_mut(game)
-                && matches!(moved.phase, Phase::Running)
-                && moved.is_undisputed(now, lease)
-                && let Some(taker) = cluster.reserve(now, moved.spec.id, moved.holders.len())
+            let (Some(cluster), Some(issuer), Some(moved)) =
+                (&mut self.cluster, &self.issuer, self.matches.get_mut(game))
+            else {
+                continue;
+            };
+            if unwanted.contains(&moved.spec.id)
+                || !matches!(moved.phase, Phase::Running)
+                || !moved.is_undisputed(now, lease)
             {
-                let (taker, to) = (taker.run, taker.at.clone());
-                info!(r#match = moved.number, to = %to.udp, "match handed over");
-                budget = budget.saturating_sub(moved.holders.len());
-                moved.hand_over(now, issuer, taker, &mut self.sessions);
-                for id in moved.clients().collect::<Vec<_>>() {
-                    self.redirect(now, id, Some(to.clone()));
-                }
-                for name in self.names_of(game) {
-                    self.set(&name, taker.id);
-                }
-                self.metrics.handed_over += 1;
-                self.vacate(game);
-                self.forget(game);
+                continue;
             }
+            let Some(taker) = cluster.reserve(now, moved.spec.id, moved.holders.len()) else {
+                unwanted.push(moved.spec.id);
+                continue;
+            };
+            let (taker, to) = (taker.run, taker.at.clone());
+            info!(r#match = moved.number, to = %to.udp, "match handed over");
+            budget = budget.saturating_sub(moved.holders.len());
+            let receipt = moved.hand_over(now, issuer, taker, &mut self.sessions);
+            let (seed, epoch) = (moved.seed, moved.epoch());
+            for id in moved.clients().collect::<Vec<_>>() {
+                self.redirect(now, id, Some(to.clone()));
+            }
+            for name in self.names_of(game) {
+                self.set(&name, taker.id);
+            }
+            self.remember(now, seed, epoch, Fate::HandedOver(Box::new((receipt, to))));
+            self.metrics.handed_over += 1;
+            self.vacate(game);
+            self.forget(game);
         }
     }
 

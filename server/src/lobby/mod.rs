@@ -1,5 +1,6 @@
 //! Takes each session from its greeting to a seat or a view, and out again.
 
+mod authority;
 mod directory;
 mod endings;
 mod groups;
@@ -25,12 +26,12 @@ use rand_chacha::ChaCha20Rng;
 use slab::Slab;
 
 pub use self::requests::{Admission, AdmissionId};
-pub(crate) use self::{groups::GroupId, lookahead::Lookahead};
 use self::{
+    authority::Past,
     groups::{Group, GroupKey},
-    recoveries::Past,
     uploads::Uploads,
 };
+pub(crate) use self::{groups::GroupId, lookahead::Lookahead};
 use crate::{
     Config, Metrics, Record,
     cluster::Cluster,
@@ -50,6 +51,8 @@ pub(crate) struct Lobby {
     pub admissions: VecDeque<Admission>,
     /// Since when it has started no matches.
     draining: Option<Duration>,
+    /// Whether it is about to exit, and leave its matches to its next run.
+    pub is_restarting: bool,
     /// None until the server has both a lasting key and the date.
     pub issuer: Option<Issuer>,
     pub cluster: Option<Cluster>,
@@ -100,6 +103,7 @@ impl Lobby {
             records,
             admissions,
             draining: None,
+            is_restarting: false,
             issuer: None,
             cluster: None,
             recoveries: BTreeMap::new(),
@@ -154,7 +158,7 @@ impl Lobby {
 
     fn review(&mut self, now: Duration, game: MatchId) {
         if let Some(verdict) = self.matches[game].review(now, &mut self.sessions) {
-            self.end(now, game, verdict);
+            self.conclude(now, game, verdict);
         }
     }
 

@@ -9,22 +9,14 @@ use carom_netcode::{
 use rand_core::RngCore;
 use tracing::{info, warn};
 
-use super::{GroupKey, Lobby, directory::Name};
+use super::{GroupKey, Lobby, authority::Fate, directory::Name};
 use crate::{
     cluster::store::Claim,
-    limits::{RECEIPT_LIFE, REJOINS, TURNS, with_spare},
+    limits::{REJOINS, TURNS, with_spare},
     matches::{Progress, Recovery},
-    receipts::{Issuer, Keys, Run, Snapshot},
+    receipts::{Issuer, Keys, Run},
     sessions::{SessionId, State},
 };
-
-/// The last epoch of a match that was dropped here, or that a recovery was tried from.
-pub(super) struct Past {
-    epoch: u32,
-    /// Whether it was dropped with no result, and so may be taken up again, even here.
-    is_dropped: bool,
-    at: Duration,
-}
 
 impl Lobby {
     /// Takes the date, as the time since 1970. With a lasting key, that starts the receipts.
@@ -43,49 +35,6 @@ impl Lobby {
         }
     }
 
-    /// Whether the server that has a match by this snapshot has given it up, or is dead.
-    fn may_resume(&self, now: Duration, snapshot: &Snapshot) -> bool {
-        let host = snapshot.host;
-        match &self.cluster {
-            _ if host.id == self.run() => snapshot.is_handover || self.was_dropped(snapshot),
-            Some(cluster) if host.place != cluster.own.run.place => {
-                cluster.is_complete(now) && cluster.other(now, host.id).is_none()
-            }
-            _ => true,
-        }
-    }
-
-    fn has_tried(&self, snapshot: &Snapshot) -> bool {
-        let past = self.pasts.get(&snapshot.seed);
-        past.is_some_and(|past| past.epoch >= snapshot.version.0) && !self.was_dropped(snapshot)
-    }
-
-    fn was_dropped(&self, snapshot: &Snapshot) -> bool {
-        let past = self.pasts.get(&snapshot.seed);
-        past.is_some_and(|past| past.is_dropped && past.epoch == snapshot.version.0)
-    }
-
-    pub(super) fn remember(&mut self, at: Duration, seed: u64, epoch: u32, is_dropped: bool) {
-        self.pasts.insert(
-            seed,
-            Past {
-                epoch,
-                is_dropped,
-                at,
-            },
-        );
-    }
-
-    /// Whether a session's receipt gives its match to this server.
-    pub(super) fn is_handed_here(&self, id: SessionId) -> bool {
-        let snapshot = match self.sessions[id].state {
-            State::Returning { seed, .. } => self.recoveries.get(&seed).map(|own| &own.snapshot),
-            _ => (self.sessions[id].details.receipt.as_ref()).map(|own| &own.snapshot),
-        };
-        snapshot
-            .is_some_and(|own| own.is_handover && own.host.id == self.run() && !self.has_tried(own))
-    }
-
     /// Starts to take up the match of a session's receipt, or sends it to who has that or should.
     /// `owner` is the run that the store names for it. Says whether it did either.
     pub(super) fn try_recovery(
@@ -99,7 +48,13 @@ impl Lobby {
             return false;
         };
         let (manifest, snapshot, run) = (&receipt.manifest, &receipt.snapshot, self.run());
-        if let Some(host) = self.address_of(now, snapshot.host.id) {
+        // It is here already, and has no seat for this player.
+        if self.recoveries.contains_key(&manifest.seed) || self.seeds.contains_key(&manifest.seed) {
+            return false;
+        }
+        if let Some(host) = self.address_of(now, snapshot.host.id)
+            && !self.was_dropped(snapshot)
+        {
             // It was claimed here while that server seemed dead.
             if owner == Some(run) {
                 self.set(&Name::Match(manifest.seed), snapshot.host.id);
@@ -107,7 +62,7 @@ impl Lobby {
             self.redirect(now, id, Some(host));
             return true;
         }
-        if !self.may_resume(now, snapshot) || self.has_tried(snapshot) {
+        if !self.may_resume(now, snapshot) {
             return false;
         }
         // The others may have it by now, so a server that cannot ask lets them be tried first.
@@ -142,15 +97,16 @@ impl Lobby {
         let Some(spec) = spec else {
             return false;
         };
+        let known = self.pasts.get(&manifest.seed).map(|past| past.epoch);
         self.recoveries
-            .insert(manifest.seed, Recovery::new(now, &receipt, spec));
+            .insert(manifest.seed, Recovery::new(now, &receipt, spec, known));
         self.index_recovery(manifest.seed);
         self.enter_recovery(now, id, greeting);
         self.uploads.waiting.push_back(manifest.seed);
         self.start_uploads(now);
         // One of its players may never have heard that it began, and be waiting in its room.
         if let Some(room) = manifest.room.clone() {
-            self.set(&Name::Group(GroupKey::Room(room.clone())), run);
+            self.inherit(&Name::Group(GroupKey::Room(room.clone())), snapshot.host.id);
             self.clear_room(now, room);
         }
         true
@@ -160,7 +116,7 @@ impl Lobby {
         let players = self.recoveries[&seed].manifest.players.iter().flatten();
         for secret in players.map(|player| player.secret).collect::<Vec<_>>() {
             if self.returning.insert(secret, seed) != Some(seed) {
-                self.set(&Name::Seat(secret), self.run());
+                self.inherit(&Name::Seat(secret), self.recoveries[&seed].snapshot.host.id);
             }
         }
     }
@@ -189,6 +145,7 @@ impl Lobby {
             return false;
         };
         match recovery.session(seat) {
+            _ if !recovery.admits(seat) => self.refuse(now, id, Refusal::UnknownTicket),
             Some(seated) if self.sessions.is_newer(seated, id) => {
                 self.refuse(now, id, Refusal::Replaced)
             }
@@ -217,11 +174,9 @@ impl Lobby {
         first: u32,
         block: &[u8],
     ) {
-        let recovery = self.recoveries.get_mut(&seed);
-        if recovery.is_some_and(|recovery| recovery.read_block(now, seat, first, block)) {
+        if let Some(recovery) = self.recoveries.get_mut(&seed) {
+            recovery.read_block(now, seat, first, block);
             self.advance_recovery(now, seed);
-        } else {
-            self.fail_recovery(now, seed, "a player sent a log that was not asked for");
         }
     }
 
@@ -231,11 +186,6 @@ impl Lobby {
         let is_due = |seed: &u64| seed % TURNS as u64 == self.turn as u64;
         for seed in Vec::from_iter(self.recoveries.keys().copied().filter(is_due)) {
             self.advance_recovery(now, seed);
-        }
-        // Its last server may have issued receipts for a while, and by a clock that was ahead.
-        if self.turn == 0 {
-            self.pasts
-                .retain(|_, past| now < past.at + 3 * RECEIPT_LIFE);
         }
     }
 
@@ -251,21 +201,26 @@ impl Lobby {
         };
         match recovery.advance(now, issuer, &mut self.sessions) {
             Progress::Waiting => {}
+            Progress::Eject(seat) => {
+                match recovery.session(seat) {
+                    Some(id) if recovery.admits(seat) => self.close(now, id),
+                    Some(id) => self.refuse(now, id, Refusal::UnknownTicket),
+                    None => return,
+                }
+                self.advance_recovery(now, seed);
+            }
             Progress::Failed(cause) => self.fail_recovery(now, seed, cause),
             Progress::Ready => self.resume(now, seed),
         }
     }
 
-    /// Takes a recovery out of every index. One that is `done` is not tried again.
-    fn remove_recovery(&mut self, now: Duration, seed: u64, done: bool) -> Option<Recovery> {
+    /// Takes a recovery out of every index.
+    fn remove_recovery(&mut self, seed: u64) -> Option<Recovery> {
         let recovery = self.recoveries.remove(&seed)?;
         for player in recovery.manifest.players.iter().flatten() {
             if self.returning.get(&player.secret) == Some(&seed) {
                 self.returning.remove(&player.secret);
             }
-        }
-        if done {
-            self.remember(now, seed, recovery.snapshot.version.0, false);
         }
         Some(recovery)
     }
@@ -273,7 +228,7 @@ impl Lobby {
     /// Gives up a match that belongs at another server after all.
     pub(super) fn abort_recovery(&mut self, now: Duration, seed: u64, to: Option<Destination>) {
         for id in self
-            .remove_recovery(now, seed, false)
+            .remove_recovery(seed)
             .iter()
             .flat_map(Recovery::sessions)
         {
@@ -285,7 +240,7 @@ impl Lobby {
         warn!("a match could not be taken up again: {cause}");
         self.metrics.lost += 1;
         for id in self
-            .remove_recovery(now, seed, true)
+            .remove_recovery(seed)
             .iter()
             .flat_map(Recovery::sessions)
         {
@@ -295,7 +250,10 @@ impl Lobby {
 
     fn resume(&mut self, now: Duration, seed: u64) {
         self.metrics.resumed += 1;
-        let (recovery, number) = (self.remove_recovery(now, seed, true), self.last_number());
+        let (recovery, number) = (self.remove_recovery(seed), self.last_number());
+        if let Some(recovery) = &recovery {
+            self.remember(now, seed, recovery.epoch(), Fate::Spent);
+        }
         let (Some(recovery), Some(issuer)) = (recovery, &self.issuer) else {
             return;
         };

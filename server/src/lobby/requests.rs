@@ -12,7 +12,6 @@ use super::Lobby;
 use crate::{
     limits::REJOINS,
     matches::{MatchId, Tenure},
-    receipts::Receipt,
     room::RoomId,
     sessions::{SessionId, State},
 };
@@ -138,6 +137,7 @@ impl Lobby {
 
     /// Gives a client the seat that is kept here under its secret, and says whether there is one.
     pub(super) fn take_back(&mut self, now: Duration, id: SessionId, greeting: &Greeting) -> bool {
+        self.check_against(now, id, greeting);
         let Some(&(game, seat)) = self.tickets.get(&greeting.secret) else {
             return self.enter_recovery(now, id, greeting);
         };
@@ -148,19 +148,14 @@ impl Lobby {
             self.redirect(now, id, None);
             return true;
         }
-        let (own, receipt) = (&self.matches[game], &self.sessions[id].details.receipt);
-        let is_behind = |receipt: &Receipt| {
-            receipt.snapshot.seed == own.seed && receipt.snapshot.version.0 > own.epoch()
-        };
         // Only a rematch gives a seat to one who holds another match.
-        let is_other = |held: &Held| held.seed != own.seed && held.knowledge != Knowledge::Result;
-        if receipt.as_deref().is_some_and(is_behind) {
-            self.lose(now, game);
-        } else if !greeting.held.as_ref().is_some_and(is_other) {
-            self.rejoin(now, id, (game, seat), greeting);
-            return true;
+        let seed = self.matches[game].seed;
+        let is_other = |held: &Held| held.seed != seed && held.knowledge != Knowledge::Result;
+        if greeting.held.as_ref().is_some_and(is_other) {
+            return self.enter_recovery(now, id, greeting);
         }
-        self.enter_recovery(now, id, greeting)
+        self.rejoin(now, id, (game, seat), greeting);
+        true
     }
 
     fn rejoin(

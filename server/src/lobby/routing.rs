@@ -24,7 +24,7 @@ impl Lobby {
         let Some(greeting) = self.sessions[id].details.greeting.clone() else {
             return;
         };
-        if self.take_back(now, id, &greeting) {
+        if self.take_back(now, id, &greeting) || self.forward(now, id) {
             return;
         }
         match self.sought(&greeting) {
@@ -154,6 +154,7 @@ impl Lobby {
     /// Takes the store's answer to a session's question.
     pub(super) fn hear_owner(&mut self, now: Duration, id: SessionId, owner: Option<u64>) {
         let (state, is_own) = (self.sessions[id].state, owner == Some(self.run()));
+        let is_late = now >= self.sessions[id].since + STORE_WAIT;
         let elsewhere = owner.and_then(|run| self.address_of(now, run));
         let Some(greeting) = self.sessions[id].details.greeting.clone() else {
             return;
@@ -165,7 +166,7 @@ impl Lobby {
             (State::Locating, None) if self.sought(&greeting).is_some() => {
                 self.seek(now, id, &greeting, owner)
             }
-            (State::Locating, None) if is_own || greeting.held.is_some() => {
+            (State::Locating, None) if is_own || is_late || greeting.held.is_some() => {
                 self.welcome(now, id, &greeting)
             }
             (State::Locating, None) => self.claim(now, id, &greeting, owner),

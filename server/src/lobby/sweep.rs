@@ -35,6 +35,9 @@ impl Lobby {
         if self.turn == 0 && self.log_bytes.iter().sum::<u64>() > self.config.limits.log_bytes {
             self.shed(now);
         }
+        if self.turn == 0 {
+            self.forget_pasts(now);
+        }
         self.sweep_recoveries(now);
         self.report(now);
         self.hand_over(now);
@@ -54,11 +57,13 @@ impl Lobby {
             self.refresh_peers(game);
             let (lease, current) = (self.lease(now), &mut self.matches[game]);
             let Phase::Ended { at, .. } = current.phase else {
-                if let Some(verdict) = current.check(now, &mut self.sessions) {
-                    self.end(now, game, verdict);
-                } else if let Some(issuer) = &self.issuer {
+                let verdict = current.check(now, &mut self.sessions);
+                if let Some(issuer) = &self.issuer {
                     current.is_certain(now, lease);
                     current.renew_receipts(now, issuer, &mut self.sessions);
+                }
+                if let Some(verdict) = verdict {
+                    self.conclude(now, game, verdict);
                 }
                 continue;
             };

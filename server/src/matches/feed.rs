@@ -222,17 +222,19 @@ impl Match {
         let State::Watching { game, mut sent } = sessions[id].state else {
             return;
         };
-        let (batch, confirmed) = (
+        let (batch, lasting) = (
             self.spec.info.ticks_in(SPECTATOR_INTERVAL),
-            self.lasting_ticks().max(sent),
+            self.lasting_ticks(now),
         );
-        if confirmed - sent >= batch || self.is_over() {
+        let confirmed = lasting.unwrap_or(self.log.ticks()).max(sent);
+        if confirmed - sent >= batch || lasting.is_none() {
             let (before, end) = (sent, confirmed.min(sent + 2 * batch + *budget));
             sent = send_blocks(&self.log, &mut None, sent..end, id, sessions);
             *budget -= (sent - before).saturating_sub(2 * batch);
         }
         sessions[id].state = State::Watching { game, sent };
         if let Phase::Ended { ending, .. } = &self.phase
+            && lasting.is_none()
             && sent == confirmed
         {
             sessions.send(id, &ToClient::End(ending.clone()));

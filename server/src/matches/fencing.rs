@@ -7,49 +7,59 @@
 
 use std::time::Duration;
 
-use carom_netcode::SeatSet;
+use carom_netcode::{SeatSet, internal::Held};
 
 use super::{Match, Phase, Record, Tenure, pause::AWAY, receipts::Receipts};
-use crate::limits::RECEIPT_LIFE;
+use crate::{limits::RECEIPT_LIFE, receipts::Snapshot};
 
 /// Since when no other server can have taken this one for dead; none while one may.
 pub(crate) type Lease = Option<Duration>;
 
+/// How long a verdict waits for doubt to clear.
+const DISPUTE_WAIT: Duration = Duration::from_secs(5);
+
 impl Receipts {
-    /// How many of these seats every receipt needs that has been good since the last certainty.
-    fn vetoes(&self, seats: SeatSet) -> usize {
+    /// Those of these seats that every receipt needs which has been good since the last certainty.
+    pub(super) fn vetoes(&self, seats: SeatSet) -> SeatSet {
         let oldest = self.certain_at.saturating_sub(RECEIPT_LIFE);
-        let vetoes = seats.filter(|seat| self.seats[seat].needed_since <= oldest);
-        vetoes.len()
+        seats.filter(|seat| self.seats[seat].needed_since <= oldest)
     }
 
     /// Whether the match cannot be taken up without these seats, even if one of them cheats.
     fn depends_on(&self, seats: SeatSet) -> bool {
         let is_good = |issued_at: Duration| issued_at + RECEIPT_LIFE > self.certain_at;
         let mut others = (0..self.seats.len()).filter(|&seat| !seats.contains(seat));
-        self.vetoes(seats) >= 2
+        self.vetoes(seats).len() >= 2
             || !others.any(|seat| self.seats[seat].issued_at.is_some_and(is_good))
+    }
+
+    /// Whether no other server can have the match, by the lease or else by these seats' being here.
+    fn confirm(&mut self, now: Duration, lease: Lease, here: Option<SeatSet>) -> bool {
+        let is_certain = lease.is_some_and(|since| self.certain_at >= since)
+            || here.is_some_and(|seats| self.depends_on(seats));
+        if is_certain {
+            self.certain_at = now;
+        }
+        is_certain
     }
 }
 
 impl Match {
+    /// The seats that are in touch, or have gone for good from this server.
+    fn here(&self, now: Duration) -> SeatSet {
+        let (steady, held) = (self.pause.steady(now), self.held());
+        (self.seats_where(|_| true)).filter(|seat| steady.contains(seat) || !held.contains(seat))
+    }
+
     /// Whether it is certain that no other server has the match. While it is not, the match does
     /// not play on without the seats that could have taken it there.
     pub fn is_certain(&mut self, now: Duration, lease: Lease) -> bool {
-        let (steady, held) = (self.pause.steady(now), self.held());
-        let here = (self.seats_where(|_| true))
-            .filter(|seat| steady.contains(seat) || !held.contains(seat));
+        let (here, held) = (self.here(now), self.held());
         let Some(receipts) = &mut self.receipts else {
             return true;
         };
-        let is_certain =
-            lease.is_some_and(|since| receipts.certain_at >= since) || receipts.depends_on(here);
-        if is_certain {
-            receipts.certain_at = now;
-        }
-        self.clock.awaited = receipts
-            .needed
-            .filter(|seat| !is_certain && held.contains(seat));
+        let is_certain = receipts.confirm(now, lease, Some(here));
+        self.clock.awaited = (receipts.needed).filter(|seat| !is_certain && held.contains(seat));
         is_certain
     }
 
@@ -58,8 +68,30 @@ impl Match {
         self.untold().is_empty() && self.is_certain(now, lease)
     }
 
+    /// Whether its verdict should wait: for doubt to clear, or for the next run of a server that
+    /// could not stay until the record was final.
+    pub fn defers_verdict(&mut self, now: Duration, lease: Lease, is_restarting: bool) -> bool {
+        let (is_undisputed, here) = (self.is_undisputed(now, lease), self.here(now));
+        let Some(receipts) = &mut self.receipts else {
+            return false;
+        };
+        receipts.disputed_since = (!is_undisputed).then(|| receipts.disputed_since.unwrap_or(now));
+        match receipts.disputed_since {
+            Some(since) => now < since + DISPUTE_WAIT,
+            None => is_restarting && !receipts.depends_on(here),
+        }
+    }
+
+    /// Whether it was taken up without a player who was needed by then, and lacks that one's ticks.
+    pub fn has_passed_over(&self, seat: usize, snapshot: &Snapshot, held: &Held) -> bool {
+        let from = self.receipts.as_ref().map(|own| own.resumed_from);
+        (from < Some(snapshot.version) && snapshot.version.0 < self.epoch())
+            && snapshot.needed.contains(seat)
+            && !self.continues(held)
+    }
+
     /// The seats that must yet show that they know where the match went on.
-    pub(super) fn untold(&self) -> SeatSet {
+    pub fn untold(&self) -> SeatSet {
         let (awaited, enough) =
             (self.receipts.as_ref()).map_or_else(Default::default, |own| own.awaited);
         let untold = awaited.filter(|seat| {
@@ -103,15 +135,13 @@ impl Match {
         else {
             return None;
         };
-        let is_certain = lease.is_some_and(|since| receipts.certain_at >= since);
-        if is_certain {
-            receipts.certain_at = now;
-        }
+        let is_certain = receipts.confirm(now, lease, None);
         if receipts.depends_on(told) {
             return receipts.record.take();
         }
         let record = (receipts.record).take_if(|_| is_exiting || now >= *at + RECEIPT_LIFE)?;
-        let is_final = receipts.vetoes(told) > 0 || is_certain && ending.verdict.ranks.is_none();
+        let is_final =
+            !receipts.vetoes(told).is_empty() || is_certain && ending.verdict.ranks.is_none();
         if !is_final {
             tracing::warn!(
                 r#match = self.number,

@@ -9,6 +9,7 @@ mod pause;
 mod receipts;
 mod recovery;
 mod referee;
+mod transfer;
 
 use std::{hint::black_box, sync::Arc, time::Duration};
 
@@ -82,7 +83,7 @@ pub(crate) enum Tenure {
 #[derive(Default)]
 struct Seat {
     session: Option<u32>,
-    /// Whether this server has had a frame from it.
+    /// Whether this server has had a frame or a report from it.
     has_played: bool,
     /// Whether the match could be taken up again without it. It is then sent no ticks, which it
     /// might be the only one to hold.
@@ -403,6 +404,7 @@ impl Match {
     }
 
     pub fn report(&mut self, seat: usize, report: Report) {
+        self.seats[seat].has_played = true;
         if !self.is_over() {
             self.seats[seat]
                 .feed

@@ -41,6 +41,8 @@ struct Account {
 
 pub(super) struct PauseClock {
     start: Duration,
+    /// How long the match had run by then, at other servers.
+    age: Duration,
     checked: Duration,
     tick: Duration,
     absence: Absence,
@@ -56,6 +58,7 @@ impl PauseClock {
     pub fn new(start: Duration, info: &GameInfo, seats: usize) -> Self {
         Self {
             start,
+            age: Duration::ZERO,
             checked: start,
             tick: info.time_of(1),
             absence: info.absence,
@@ -77,8 +80,8 @@ impl PauseClock {
     }
 
     /// Goes on from a log of this length, with the pause that each seat had used.
-    pub fn resume(&mut self, ticks: u32, used: impl Iterator<Item = Duration>) {
-        self.ticks = ticks;
+    pub fn resume(&mut self, ticks: u32, age: Duration, used: impl Iterator<Item = Duration>) {
+        (self.ticks, self.age) = (ticks, age);
         for (account, used) in self.accounts.iter_mut().zip(used) {
             (account.used, account.grace) = (used, GRACE);
         }
@@ -213,7 +216,7 @@ impl PauseClock {
         let worst = all.iter().map(standing).min();
         let behind = all.filter(|seat| Some(standing(seat)) == worst && !heard.is_empty());
         // Being sent the match is free, for as long as that leaves it within twice its length.
-        let has_time = now.saturating_sub(self.start) < 2 * self.tick * self.ticks;
+        let has_time = self.age + now.saturating_sub(self.start) < 2 * self.tick * self.ticks;
         for (seat, account) in self.accounts.iter_mut().enumerate() {
             account.grace += 2 * played;
             let is_loading =

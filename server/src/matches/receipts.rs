@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use carom_netcode::{Absence, PackedSetup, SeatSet, internal::ToClient};
 
-use super::{Match, Record, Tenure, pause::BACK};
+use super::{Match, Phase, Record, Tenure, pause::BACK};
 use crate::{
     limits::{MAX_BACKLOG, RECEIPT_INTERVAL},
     receipts::{Chain, Issuer, Manifest, Purpose, Run, Snapshot},
@@ -29,6 +29,10 @@ pub(super) struct Receipts {
 
     /// In a match that was taken up again: the seats that were needed, and how many must play here.
     pub awaited: (SeatSet, usize),
+    /// The version of the snapshot that it was taken up from.
+    pub resumed_from: (u32, u32),
+    /// Since when it has had a verdict that could not be given.
+    pub disputed_since: Option<Duration>,
     /// When it was last certain that no other server had the match.
     pub certain_at: Duration,
     /// The record of a match that has ended, while it could still be taken up again.
@@ -42,6 +46,8 @@ pub(super) struct Bearer {
     pub issued_at: Option<Duration>,
     /// When the last snapshot was replaced that did not need it.
     pub needed_since: Duration,
+    /// The pause that it had used at the last certainty. Since then it may have waited elsewhere.
+    used: Duration,
     /// The snapshot and the manifest that its connection was sent.
     sent: ((u32, u32), SeatSet),
 }
@@ -122,8 +128,15 @@ impl Match {
         }
     }
 
-    /// Sends the players the end of the log, and receipts that give the match to another server.
-    pub fn hand_over(&mut self, now: Duration, issuer: &Issuer, to: Run, sessions: &mut Sessions) {
+    /// Sends the players the end of the log, and a receipt that gives the match to another server.
+    /// It returns that receipt.
+    pub fn hand_over(
+        &mut self,
+        now: Duration,
+        issuer: &Issuer,
+        to: Run,
+        sessions: &mut Sessions,
+    ) -> ToClient {
         self.renew_receipts(now, issuer, sessions);
         let needed = self.receipts.as_ref().map(|receipts| receipts.needed);
         self.issue(now, issuer, needed.unwrap_or_default(), Some(to));
@@ -131,15 +144,23 @@ impl Match {
             self.flush_player(seat, sessions);
             self.send_receipt(seat, id, false, sessions);
         }
+        let last = self.receipts.take().unwrap_or_default();
+        ToClient::Receipt(last.snapshot, Some(last.manifest))
     }
 
-    /// The ticks that would survive the server, which are all that a spectator is shown.
-    pub(super) fn lasting_ticks(&self) -> u32 {
-        let receipts = self.receipts.as_ref().filter(|_| !self.is_over());
-        receipts.map_or(self.log.ticks(), |receipts| {
-            let acknowledged = |seat: usize| self.seats[seat].feed.acknowledged;
-            receipts.needed.iter().map(acknowledged).max().unwrap_or(0)
-        })
+    /// How many ticks a spectator may be shown; none once that is all, and the result. It is shown only
+    /// what would survive the server.
+    pub(super) fn lasting_ticks(&self, now: Duration) -> Option<u32> {
+        let is_known =
+            |at: Duration| now >= at + BACK || !self.seats_where(|own| own.has_result).is_empty();
+        match (&self.phase, &self.receipts) {
+            (Phase::Ended { at, .. }, receipts) if receipts.is_none() || is_known(*at) => None,
+            (_, None) => Some(self.log.ticks()),
+            (_, Some(receipts)) => {
+                let acknowledged = |seat: usize| self.seats[seat].feed.acknowledged;
+                Some(receipts.needed.iter().map(acknowledged).max().unwrap_or(0))
+            }
+        }
     }
 
     pub(super) fn held(&self) -> SeatSet {
@@ -180,6 +201,9 @@ impl Match {
         }
         for (seat, bearer) in receipts.seats.iter_mut().enumerate() {
             self.seats[seat].is_withheld = !needed.contains(seat);
+            if receipts.certain_at == now {
+                bearer.used = self.pause.used(seat);
+            }
             if !needed.contains(seat) {
                 bearer.needed_since = Duration::MAX;
             } else if !receipts.needed.contains(seat) {
@@ -189,7 +213,7 @@ impl Match {
         receipts.version.1 += 1;
         (receipts.taken, receipts.held, receipts.needed) = (taken, self.held(), needed);
         let seat = |seat: usize| {
-            let used = self.pause.used(seat).as_millis() as u32;
+            let used = receipts.seats[seat].used.as_millis() as u32;
             Some((self.holders[seat].as_ref()?.tenure, used))
         };
         let evidence = self.judge.evidence();
@@ -202,6 +226,7 @@ impl Match {
             ticks: self.log.ticks(),
             settled: self.judge.settled,
             needed,
+            vetoes: receipts.vetoes(needed),
             seats: (0..self.log.seats()).map(seat).collect(),
             evidence: (evidence.filter(|fault| self.removed.contains(fault.seat)))
                 .cloned()

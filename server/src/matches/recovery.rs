@@ -3,53 +3,46 @@
 use std::{sync::Arc, time::Duration};
 
 use carom_netcode::{
-    Log, SeatSet,
-    internal::{
-        Ask, Greeting, Knowledge, Pause, ToClient,
-        frame::{self, Mac},
-    },
+    SeatSet,
+    internal::{Ask, Greeting, Knowledge, Pause, ToClient, frame::Mac},
 };
 
 use super::{
-    Match, Tenure, feed::MAX_UNREPORTED_TICKS, judge::Judge, pause::GRACE, receipts::Receipts,
+    Match, Tenure,
+    feed::MAX_UNREPORTED_TICKS,
+    pause::GRACE,
+    receipts::Receipts,
+    transfer::{Source, Transfer},
 };
 use crate::{
     config::MatchSpec,
     limits::{Bucket, COUNTDOWN, RECEIPT_LIFE},
-    receipts::{Chain, Issuer, Manifest, Receipt, Snapshot},
+    receipts::{Issuer, Manifest, Receipt, Snapshot},
     sessions::{SessionId, Sessions},
 };
 
 /// How long the seats are waited for that the match could go on without.
 const STRAGGLER_WAIT: Duration = Duration::from_millis(500);
-/// How often the log may be fetched from its start.
-const MAX_FETCHES: u32 = 3;
+/// How long a seat's next block is waited for, and how often a seat is asked for its log.
+const BLOCK_WAIT: Duration = Duration::from_secs(5);
+const MAX_FETCHES: u8 = 4;
 
 pub(crate) struct Recovery {
     /// From the newest receipt that has been shown.
     pub manifest: Manifest,
     pub snapshot: Snapshot,
     spec: Arc<MatchSpec>,
-    opened_at: Duration,
-    announced_at: Duration,
+    /// The last epoch in which this server had the match before, if it did.
+    known: Option<u32>,
     seats: Vec<Returner>,
+    opened_at: Duration,
     /// Whether it has had its turn among the server's recoveries.
     pub may_fetch: bool,
-    /// None until it is first fetched, and again if it must be fetched anew.
-    fetched: Option<Fetched>,
-    fetches: u32,
-    /// The seat that is sending its log.
-    source: Option<usize>,
-}
-
-/// The log as far as it has come. The referee runs behind it, so the work is spread over the transfer.
-struct Fetched {
-    log: Log,
-    chain: Chain,
-    judge: Judge,
-    /// The seats that it came from, and how much of it a proof has covered.
-    sources: SeatSet,
-    proved: u32,
+    /// None until it begins, and again when what it has cannot be trusted.
+    transfer: Option<Transfer>,
+    /// Since when the match could have gone on, and when the players were last told why it does not.
+    whole_since: Option<Duration>,
+    announced_at: Duration,
 }
 
 #[derive(Clone, Default)]
@@ -60,29 +53,45 @@ struct Returner {
     /// The date until which it vouches that nothing more was confirmed to it.
     vouches_until: Duration,
     holds_match: bool,
+    fetches: u8,
+    /// Whether it has brought something false. It has one try, and spoils nothing else by it.
+    is_barred: bool,
     has_left: bool,
 }
 
 pub(crate) enum Progress {
     Waiting,
+    /// This seat's connection must go before anything more can happen.
+    Eject(usize),
     Ready,
     Failed(&'static str),
 }
 
 impl Recovery {
-    pub fn new(now: Duration, receipt: &Receipt, spec: Arc<MatchSpec>) -> Self {
+    pub fn new(now: Duration, receipt: &Receipt, spec: Arc<MatchSpec>, known: Option<u32>) -> Self {
         Self {
             manifest: receipt.manifest.clone(),
             snapshot: receipt.snapshot.clone(),
             spec,
-            opened_at: now,
-            announced_at: now,
+            known,
             seats: vec![Returner::default(); receipt.manifest.players.len()],
+            opened_at: now,
             may_fetch: false,
-            fetched: None,
-            fetches: 0,
-            source: None,
+            transfer: None,
+            whole_since: None,
+            announced_at: now,
         }
+    }
+
+    /// The latest epoch that the match is known to have had.
+    pub fn epoch(&self) -> u32 {
+        self.snapshot.version.0.max(self.known.unwrap_or(0))
+    }
+
+    /// Whether its last server has stopped it for this one, and nothing has happened to it since.
+    fn is_handover(&self, issuer: &Issuer) -> bool {
+        let snapshot = &self.snapshot;
+        snapshot.is_handover && snapshot.host == issuer.run && Some(snapshot.version.0) > self.known
     }
 
     pub fn session(&self, seat: usize) -> Option<SessionId> {
@@ -99,7 +108,7 @@ impl Recovery {
     }
 
     pub fn is_fetching(&self) -> bool {
-        self.source.is_some()
+        (self.transfer.as_ref()).is_some_and(|own| own.source.is_some())
     }
 
     pub fn returns(&mut self, seat: usize) -> &mut Bucket {
@@ -136,127 +145,125 @@ impl Recovery {
         };
     }
 
+    /// Whether a seat's player may come back.
+    pub fn admits(&self, seat: usize) -> bool {
+        let own = &self.seats[seat];
+        self.snapshot.held().contains(seat) && !own.is_barred && !own.has_left
+    }
+
     pub fn leave(&mut self, seat: usize, for_good: bool) {
-        self.source.take_if(|source| *source == seat);
+        self.transfer.take_if(|transfer| transfer.is_from(seat));
         self.seats[seat].session = None;
         self.seats[seat].has_left |= for_good;
     }
 
-    /// Takes a block of the log, and says whether it was one that had been asked for.
-    pub fn read_block(&mut self, now: Duration, seat: usize, first: u32, block: &[u8]) -> bool {
-        let Some(Fetched { log, judge, .. }) = &mut self.fetched else {
-            return false;
-        };
-        let is_good = self.source == Some(seat)
-            && first == log.ticks()
-            && frame::read_block(block, first, log, frame::NO_SENDER).is_some()
-            && (first + 1..=self.seats[seat].proof.0).contains(&log.ticks())
-            && log.lengths().iter().all(|&length| length == log.ticks());
-        if is_good {
-            judge.catch_up(now, log);
-            (self.source).take_if(|_| log.ticks() == self.seats[seat].proof.0);
-        }
-        is_good
+    pub fn read_block(&mut self, now: Duration, seat: usize, first: u32, block: &[u8]) {
+        let transfer = self.transfer.as_mut().filter(|own| own.is_from(seat));
+        self.seats[seat].is_barred |=
+            !transfer.is_some_and(|own| own.read_block(now, first, block));
     }
 
     /// Fetches what it lacks of the longest log, and says whether the match can go on.
     pub fn advance(&mut self, now: Duration, issuer: &Issuer, sessions: &mut Sessions) -> Progress {
-        let date = issuer.date(now);
+        let (date, needed) = (issuer.date(now), self.snapshot.needed);
         if date >= self.snapshot.expiry() {
             return Progress::Failed("not every player came back");
         }
-        if self.is_fetching() || !self.may_fetch {
-            return Progress::Waiting;
+        let connected: SeatSet = (0..self.seats.len())
+            .filter(|&seat| self.session(seat).is_some())
+            .collect();
+        if let Some(seat) = connected.iter().find(|&seat| !self.admits(seat)) {
+            return Progress::Eject(seat);
         }
-        let needed = self.snapshot.needed;
-        let is_here = |seat: usize| {
-            let session = self.seats[seat].session;
-            session.is_some_and(|id| sessions[id].connection.silence(now) < GRACE)
+        let here = connected.filter(|seat| {
+            self.session(seat)
+                .is_some_and(|id| sessions[id].connection.silence(now) < GRACE)
+        });
+        let missing = (self.snapshot.held())
+            .filter(|seat| !here.contains(seat) && !self.seats[seat].has_left);
+        let awaited = missing.filter(|seat| needed.contains(seat));
+        self.announce(now, date, awaited, sessions);
+        let witnesses = here.filter(|seat| needed.contains(seat));
+        let ticks = match self.fetch(now, witnesses, issuer, sessions) {
+            Ok(ticks) => ticks,
+            Err(progress) => return progress,
         };
-        let staying = self
-            .snapshot
-            .held()
-            .filter(|seat| !self.seats[seat].has_left);
-        let missing = staying.filter(|seat| !is_here(seat));
-        let witnesses = needed.filter(|seat| staying.contains(seat) && !missing.contains(seat));
-        let has_all = missing.filter(|seat| needed.contains(seat)).is_empty();
-        if !has_all && now >= self.announced_at + Duration::from_secs(1) {
+
+        let is_exact = self.is_handover(issuer) && ticks == self.snapshot.ticks;
+        let vouches = |own: &Returner| date < own.vouches_until && !own.is_barred;
+        let vouching = needed.filter(|seat| vouches(&self.seats[seat]));
+        let is_whole = is_exact || awaited.is_empty() && vouching.len() >= 2;
+        self.whole_since = is_whole.then(|| self.whole_since.unwrap_or(now));
+        let has_everyone = if is_exact { awaited } else { missing }.is_empty();
+        match self.whole_since {
+            Some(since) if has_everyone || now >= since + STRAGGLER_WAIT => Progress::Ready,
+            _ => Progress::Waiting,
+        }
+    }
+
+    /// Tells the players once a second for whom the match waits.
+    fn announce(&mut self, now: Duration, date: Duration, seats: SeatSet, sessions: &mut Sessions) {
+        if !seats.is_empty() && now >= self.announced_at + Duration::from_secs(1) {
             self.announced_at = now;
-            let pause = ToClient::Paused(Pause {
-                seats: missing.filter(|seat| needed.contains(seat)),
-                left: (self.snapshot.expiry() - date).as_millis() as u32,
-            });
+            let left = (self.snapshot.expiry() - date).as_millis() as u32;
             let holders = self.seats.iter().filter(|seat| seat.holds_match);
-            (holders.filter_map(|seat| seat.session))
-                .for_each(|id| sessions.send_if_clear(id, &pause));
+            for id in holders.filter_map(|seat| seat.session) {
+                sessions.send_if_clear(id, &ToClient::Paused(Pause { seats, left }));
+            }
+        }
+    }
+
+    /// Gives the log's length once it starts with every witness's.
+    fn fetch(
+        &mut self,
+        now: Duration,
+        witnesses: SeatSet,
+        issuer: &Issuer,
+        sessions: &mut Sessions,
+    ) -> Result<u32, Progress> {
+        // A log from a seat that is not needed may be of an older history.
+        let is_unneeded = |seat: usize| !self.snapshot.needed.contains(seat);
+        if let Some(transfer) = &self.transfer {
+            let is_stale = transfer.sources.iter().any(is_unneeded);
+            match &transfer.source {
+                Some(own) if is_stale || now >= own.heard_at + BLOCK_WAIT => {
+                    return Err(Progress::Eject(own.seat));
+                }
+                Some(_) => return Err(Progress::Waiting),
+                None if is_stale => self.transfer = None,
+                None => {}
+            }
         }
         let longest = witnesses
             .iter()
             .max_by_key(|&seat| self.seats[seat].proof.0);
-        let Some(longest) = longest else {
-            return Progress::Waiting;
-        };
-
-        // A log from a seat that is not needed may be of an older history. One that was cut off
-        // cannot be checked, unless someone has the rest.
-        let wanted = self.seats[longest].proof.0;
-        self.fetched.take_if(|old| {
-            old.sources.iter().any(|seat| !needed.contains(seat))
-                || has_all && old.log.ticks() > old.proved.max(wanted)
-        });
-        if self.fetched.is_none() {
-            self.fetches += 1;
-            self.fetched = self
-                .begin(now, issuer)
-                .filter(|_| self.fetches <= MAX_FETCHES);
+        let seat = longest
+            .filter(|_| self.may_fetch)
+            .ok_or(Progress::Waiting)?;
+        if self.transfer.is_none() {
+            self.transfer = Transfer::new(now, &self.manifest, &self.spec, &issuer.keys);
         }
-        let Some(Fetched {
-            log,
-            chain,
-            sources,
-            proved,
-            ..
-        }) = &mut self.fetched
-        else {
-            return Progress::Failed("its log could not be fetched");
-        };
-        if let Some(id) = self.seats[longest].session.filter(|_| wanted > log.ticks()) {
-            sessions.send(id, &ToClient::Fetch(log.ticks()));
-            self.source = Some(longest);
-            sources.set(longest, true);
-            return Progress::Waiting;
-        }
-        for proof in witnesses.iter().map(|seat| self.seats[seat].proof) {
-            if !chain.proves(log, proof) {
-                return Progress::Failed("a player's log is not the one that was confirmed");
+        let transfer =
+            (self.transfer.as_mut()).ok_or(Progress::Failed("its game would not start"))?;
+        let (own, ticks) = (&mut self.seats[seat], transfer.log.ticks());
+        let false_seat = match own.session {
+            Some(id) if own.proof.0 > ticks && own.fetches < MAX_FETCHES => {
+                own.fetches += 1;
+                sessions.send(id, &ToClient::Fetch(ticks));
+                transfer.sources.set(seat, true);
+                transfer.source = Some(Source {
+                    seat,
+                    proof: own.proof,
+                    heard_at: now,
+                });
+                return Err(Progress::Waiting);
             }
-            *proved = proof.0.max(*proved);
-        }
-
-        let is_exact = self.snapshot.is_handover
-            && self.snapshot.host == issuer.run
-            && log.ticks() == self.snapshot.ticks;
-        let vouching = needed.filter(|seat| date < self.seats[seat].vouches_until);
-        let is_whole = is_exact || has_all && vouching.len() >= 2;
-        let has_waited =
-            missing.is_empty() || is_exact && has_all || now >= self.opened_at + STRAGGLER_WAIT;
-        if is_whole && has_waited && *proved == log.ticks() {
-            Progress::Ready
-        } else {
-            Progress::Waiting
-        }
-    }
-
-    fn begin(&self, now: Duration, issuer: &Issuer) -> Option<Fetched> {
-        let (seats, seed) = (self.seats.len(), self.manifest.seed);
-        let referee = self.spec.new_referee.as_ref();
-        let referee = referee.map(|new| new(seats as u8, seed)).transpose();
-        Some(Fetched {
-            log: Log::new(seats, self.spec.info.input_bytes),
-            chain: Chain::new(&issuer.keys, seed),
-            judge: Judge::new(now, referee.ok()?, seats),
-            sources: SeatSet::default(),
-            proved: 0,
+            _ => (witnesses.iter())
+                .find(|&seat| !transfer.chain.proves(&transfer.log, self.seats[seat].proof)),
+        };
+        false_seat.map_or(Ok(ticks), |seat| {
+            self.seats[seat].is_barred = true;
+            Err(Progress::Eject(seat))
         })
     }
 
@@ -268,9 +275,10 @@ impl Recovery {
         issuer: &Issuer,
         sessions: &mut Sessions,
     ) -> Match {
-        let Fetched {
+        let (epoch, is_handover) = (self.epoch(), self.is_handover(issuer));
+        let Transfer {
             log, chain, judge, ..
-        } = self.fetched.expect("a recovery that is ready has its log");
+        } = self.transfer.expect("a recovery that is ready has its log");
         let (manifest, snapshot, date) = (self.manifest, self.snapshot, issuer.date(now));
         let (seats, ticks, needed) = (log.seats(), log.ticks(), snapshot.needed);
         let countdown = manifest.start.saturating_sub(date).min(COUNTDOWN);
@@ -296,18 +304,24 @@ impl Recovery {
         game.clock.resume(now, ticks, present);
         let used = |seat: &Option<(Tenure, u32)>| seat.map_or(0, |seat| seat.1.into());
         let used = snapshot.seats.iter().map(used).map(Duration::from_millis);
-        game.pause.resume(ticks, used);
+        game.pause
+            .resume(ticks, date.saturating_sub(manifest.start), used);
         game.pause.wake(now, date.saturating_sub(snapshot.date));
         game.judge.resume(snapshot.settled, &snapshot.evidence);
 
         // The server that handed it over has stopped. One that seemed to die may be playing on.
-        let is_handover = snapshot.is_handover && snapshot.host == issuer.run;
         let enough = if is_handover { 2 } else { needed.len() };
         let mut receipts = Receipts::new(now, issuer, manifest.start, needed, seats);
-        // Anyone may still hold a receipt from before.
-        held.iter()
-            .for_each(|seat| receipts.seats[seat].issued_at = Some(now));
-        (receipts.version, receipts.awaited) = ((snapshot.version.0 + 1, 0), (needed, enough));
+        for seat in held.iter() {
+            // Anyone may still hold a receipt from before.
+            receipts.seats[seat].issued_at = Some(now);
+            if !snapshot.vetoes.contains(seat) {
+                // Not zero, which stands for "always".
+                receipts.seats[seat].needed_since = now + Duration::from_nanos(1);
+            }
+        }
+        (receipts.version, receipts.resumed_from) = ((epoch + 1, 0), snapshot.version);
+        receipts.awaited = (needed, enough);
         game.receipts = Some(receipts);
         game.renew_receipts(now, issuer, sessions);
         game

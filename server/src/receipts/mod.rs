@@ -62,6 +62,8 @@ pub(crate) struct Snapshot {
     pub settled: u32,
     /// The seats without which the match cannot be taken up again.
     pub needed: SeatSet,
+    /// Those of them that every earlier snapshot needs too, of those that are still good.
+    pub vetoes: SeatSet,
     /// For each seat that is not free: its tenure, and the milliseconds of pause that it has used.
     pub seats: Vec<Option<(Tenure, u32)>>,
     /// Against the seats that were removed.

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use crate::{Address, AdmissionId, Server, cluster::store::Reply};
+use crate::{Address, AdmissionId, Server, cluster::store::Reply, limits::RECEIPT_LIFE};
 use carom_netcode::Destination;
 use mio::{Events, Poll, Token, Waker};
 use tokio::sync::{mpsc, oneshot};
@@ -179,7 +179,7 @@ impl EventLoop {
                     continue;
                 }
                 Phase::Stopping { until } if now >= until || self.server.is_idle() => break,
-                Phase::Restarting { until } if now >= until || !self.server.is_delivering() => {
+                Phase::Restarting { until } if now >= until || !self.server.holds_records() => {
                     break;
                 }
                 Phase::Draining { until }
@@ -263,8 +263,9 @@ impl EventLoop {
                 Message::Restart if matches!(self.phase, Phase::Stopping { .. }) => {}
                 Message::Restart if self.has_key && self.store.is_none() => {
                     tracing::info!("leaving the running matches to the next run");
+                    self.server.prepare_restart();
                     self.phase = Phase::Restarting {
-                        until: now + LAST_WORD,
+                        until: now + RECEIPT_LIFE + LAST_WORD,
                     };
                 }
                 Message::Signal | Message::Restart if self.phase == Phase::Serving => {

@@ -11,7 +11,7 @@ use carom_server::testkit::{Handle, Lab};
 
 pub struct Claimant {
     link: Outgoing,
-    greeting: Greeting,
+    pub greeting: Greeting,
     log: Log,
     /// The ticks that it was asked for, where it was seated, and why it was turned away.
     pub fetched: u32,
@@ -55,7 +55,7 @@ impl Endpoint for Claimant {
         while let Some(message) = connection.poll_message().unwrap() {
             match message {
                 ToClient::Fetch(mut first) => {
-                    self.fetched += self.log.ticks() - first;
+                    self.fetched += self.log.ticks().saturating_sub(first);
                     while first < self.log.ticks() {
                         let mut block = Vec::new();
                         let end = frame::write_block(

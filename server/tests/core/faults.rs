@@ -439,6 +439,8 @@ fn seeds_that_once_failed_settle_rightly() {
             "a server wakes to an ending that it cannot be sure of",
         ),
         (2476, "a spectator waits longer than the players take"),
+        (105_186, "a spectator hears the result before any player"),
+        (108_811, "a player misses the handover of its match"),
         (4893, "a match is resumed by the run that dropped it"),
     ] {
         assert_eq!(soak.play(seed).failure, None, "{story}");

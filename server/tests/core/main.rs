@@ -1,6 +1,7 @@
 //! The real server and clients, on the virtual network.
 
 mod buggy;
+mod cheats;
 mod claimant;
 mod cluster;
 mod endings;

@@ -325,3 +325,36 @@ fn the_referee_rules_on_a_game_that_differs_after_a_restart() {
     );
     assert_eq!(verdict.winner(), seat_of(&lab[honest]));
 }
+
+#[test]
+fn a_player_who_comes_back_and_never_plays_costs_one_recovery_and_no_more() {
+    let mut lab = keyed_lasting(600);
+    let (honest, puppet) = against_a_puppet(&mut lab);
+    crash(&mut lab, seconds(0));
+    for _ in 0..8 {
+        let shown = lab[puppet].held();
+        claim(&mut lab, puppet, shown);
+        lab.run(seconds(5));
+    }
+    assert_no_result(&mut lab);
+    assert_eq!(
+        (lab.server.metrics().resumed, lab[honest].status()),
+        (1, LOST)
+    );
+}
+
+#[test]
+fn a_restart_waits_until_the_records_that_it_holds_are_final_and_makes_no_more_such() {
+    let mut lab = keyed_lasting(600);
+    let [gone, stays] = pair(&mut lab, Profile::WIFI);
+    let later = ["a", "b"].map(|name| lab.bot(play(name, None), Profile::WIFI));
+    lab.host(gone).asleep = true;
+    lab.run(seconds(10));
+    lab.host(later[0]).asleep = true;
+    assert_eq!(verdict(&mut lab, &[stays]).reason, Reason::Timeout);
+    lab.server.prepare_restart();
+    assert!(lab.server.holds_records());
+    assert!(lab.run_until(seconds(15), |lab| !lab.server.holds_records()));
+    assert!(lab.server.poll_record().is_some());
+    assert_eq!(lab[later[1]].status(), Status::Paused);
+}

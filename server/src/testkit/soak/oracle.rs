@@ -115,6 +115,10 @@ impl<G: Game> Trial<'_, G> {
         };
         let events = events_of::<G>(&truth)?;
         for (client, process) in processes() {
+            // What was confirmed only to a program that was killed cannot come back with a match.
+            if !process.alive && self.played.resumed > 0 {
+                continue;
+            }
             self.judge_replay(client, process, &truth)?;
             if !self.clients[client].lied {
                 let faultless = self.played.faults.is_empty() && process.from_the_start;

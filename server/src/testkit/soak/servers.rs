@@ -44,7 +44,7 @@ impl<G: Game> Trial<'_, G> {
                 self.exit_by[index] = Some(at + LAST_WORD);
             }
             Fault::ServerKilled if self.started => *state = ServerState::Dead,
-            Fault::ServerRestarted if self.started && self.has_key && !server.is_delivering() => {
+            Fault::ServerRestarted if self.started && self.has_key && !server.holds_records() => {
                 self.lab.exit(index);
                 self.note_progress();
             }
