@@ -141,7 +141,7 @@ impl<G: Game> Caller<G> {
             (ToClient::Seat(seating), Some(seat)) => {
                 self.next_tick = Some(now + Duration::from_millis(seating.countdown.into()));
                 (seat.logged, seat.reported) = (seating.logged, seating.reports as usize);
-                if std::mem::replace(&mut seat.host, seating.run) != seating.run {
+                if std::mem::replace(&mut seat.host, seating.term) != seating.term {
                     seat.log = seat.log.prefix(seat.log.ticks());
                 }
             }
