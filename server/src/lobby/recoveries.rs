@@ -196,9 +196,11 @@ impl Lobby {
         if !self.may_resume(now, snapshot) {
             return self.abort_recovery(now, seed, self.address_of(now, snapshot.host.id));
         }
+        let lease = self.lease(now);
         let (Some(recovery), Some(issuer)) = (self.recoveries.get_mut(&seed), &self.issuer) else {
             return;
         };
+        recovery.check_lease(now, lease, issuer);
         match recovery.advance(now, issuer, &mut self.sessions) {
             Progress::Waiting => {}
             Progress::Eject(seat) => {

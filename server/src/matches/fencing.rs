@@ -52,14 +52,15 @@ impl Match {
     }
 
     /// Whether it is certain that no other server has the match. While it is not, the match does
-    /// not play on without the seats that could have taken it there.
+    /// not play on without the seats that could have taken it there. Nor does it without the untold.
     pub fn is_certain(&mut self, now: Duration, lease: Lease) -> bool {
-        let (here, held) = (self.here(now), self.held());
+        let (here, held, untold) = (self.here(now), self.held(), self.untold());
         let Some(receipts) = &mut self.receipts else {
             return true;
         };
         let is_certain = receipts.confirm(now, lease, Some(here));
-        self.clock.awaited = (receipts.needed).filter(|seat| !is_certain && held.contains(seat));
+        self.clock.awaited = (receipts.needed)
+            .filter(|seat| !is_certain && held.contains(seat) || untold.contains(seat));
         is_certain
     }
 
@@ -71,6 +72,9 @@ impl Match {
     /// Whether its verdict should wait: for doubt to clear, or for the next run of a server that
     /// could not stay until the record was final.
     pub fn defers_verdict(&mut self, now: Duration, lease: Lease, is_restarting: bool) -> bool {
+        if !self.untold().is_empty() {
+            return !self.is_stranded(now);
+        }
         let (is_undisputed, here) = (self.is_undisputed(now, lease), self.here(now));
         let Some(receipts) = &mut self.receipts else {
             return false;

@@ -144,8 +144,9 @@ impl Match {
             self.flush_player(seat, sessions);
             self.send_receipt(seat, id, false, sessions);
         }
-        let last = self.receipts.take().unwrap_or_default();
-        ToClient::Receipt(last.snapshot, Some(last.manifest))
+        let last = (self.receipts.as_ref()).map(|own| (own.snapshot.clone(), own.manifest.clone()));
+        let (snapshot, manifest) = last.unwrap_or_default();
+        ToClient::Receipt(snapshot, Some(manifest))
     }
 
     /// How many ticks a spectator may be shown; none once that is all, and the result. It is shown only

@@ -8,7 +8,7 @@ use carom_netcode::{
 };
 
 use super::{
-    Match, Tenure,
+    Lease, Match, Tenure,
     feed::MAX_UNREPORTED_TICKS,
     pause::GRACE,
     receipts::Receipts,
@@ -32,7 +32,7 @@ pub(crate) struct Recovery {
     pub manifest: Manifest,
     pub snapshot: Snapshot,
     spec: Arc<MatchSpec>,
-    /// The last epoch in which this server had the match before, if it did.
+    /// The last epoch in which the match is known to have gone on, or may have.
     known: Option<u32>,
     seats: Vec<Returner>,
     opened_at: Duration,
@@ -92,6 +92,14 @@ impl Recovery {
     fn is_handover(&self, issuer: &Issuer) -> bool {
         let snapshot = &self.snapshot;
         snapshot.is_handover && snapshot.host == issuer.run && Some(snapshot.version.0) > self.known
+    }
+
+    /// If the lease has lapsed since a handover, the match may have gone on elsewhere after all.
+    pub fn check_lease(&mut self, now: Duration, lease: Lease, issuer: &Issuer) {
+        let age = issuer.date(now).saturating_sub(self.snapshot.date);
+        if self.is_handover(issuer) && lease.is_none_or(|since| since + age > now) {
+            self.known = Some(self.epoch());
+        }
     }
 
     pub fn session(&self, seat: usize) -> Option<SessionId> {

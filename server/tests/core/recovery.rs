@@ -195,7 +195,8 @@ fn nor_when_the_other_has_only_a_ticket_to_show() {
 
 #[test]
 fn a_log_with_any_tick_changed_or_added_resumes_nothing() {
-    let changes: [fn(&Log) -> Vec<[u64; 2]>; 3] = [
+    type Change = fn(&Log) -> Vec<[u64; 2]>;
+    let changes: [Change; 3] = [
         |log| (0..log.ticks()).map(|tick| row(log, tick, 0)).collect(),
         |log| {
             (0..log.ticks())

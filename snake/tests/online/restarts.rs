@@ -1,7 +1,7 @@
 //! Matches of many seats outlive their server.
 
 use carom_netcode::{Failure, PackedSetup, Refusal, SetupChoice};
-use carom_server::testkit::ServerState;
+use carom_server::testkit::{ServerState, Soak};
 
 use crate::*;
 
@@ -88,4 +88,20 @@ fn a_majority_cannot_go_on_without_one_who_was_playing() {
     assert!(lab.server.poll_record().is_none());
     let lost = Status::Failed(Failure::Refused(Refusal::UnknownTicket));
     assert_eq!(lab[players[0]].status(), lost);
+}
+
+#[test]
+fn seeds_that_once_failed_settle_rightly() {
+    let mut soak = Soak::<Snakes>::new(&Setup::default(), Bots::new(snake::bot)).unwrap();
+    soak.faults = true;
+    for (seed, story) in [
+        (
+            202_994,
+            "a match is dropped before most have heard that it resumed",
+        ),
+        (401_210, "a player is away when its match is handed over"),
+        (402_654, "a player is a handover behind"),
+    ] {
+        assert_eq!(soak.play(seed).failure, None, "{story}");
+    }
 }
