@@ -187,9 +187,12 @@ impl<G: Game> Trial<'_, G> {
     /// but in an outage it makes the client give up that much sooner.
     fn lost_by(&self, client: usize) -> Duration {
         let faults = self.played.faults.iter();
+        let was_restarted = !self.clients[client].killed.is_empty();
         // A server cannot tell a path that is cut from a player's own outage.
         let own = faults.filter(|injected| match injected.fault {
             Fault::Partition { clients, .. } => clients >> client & 1 == 1,
+            // A program that is started again knows only the server that it first called.
+            _ if injected.server == Some(client % self.lab.servers()) => was_restarted,
             _ => injected.client == Some(client),
         });
         let gained = |during: &Injected, clock: &Injected| {
@@ -259,7 +262,12 @@ impl<G: Game> Trial<'_, G> {
 
         let faultless =
             apart.is_zero() && process.from_the_start && own.link == Profile::LAN && !own.lied;
-        if faultless && matches!(G::ABSENCE, Absence::PlayOn { .. }) {
+        // A match that is handed over goes on only once two of its players are there.
+        let is_sound =
+            |other: &usize| self.clients[*other].is_player && self.lost_by(*other).is_zero();
+        let may_wait =
+            self.played.resumed > 0 && (0..self.clients.len()).filter(is_sound).count() < 2;
+        if faultless && !may_wait && matches!(G::ABSENCE, Absence::PlayOn { .. }) {
             let stats = process.client.stats();
             let stalled = GameInfo::of::<G>().time_of(stats.stalled_ticks as u32);
             require!(
