@@ -225,7 +225,7 @@ impl Lobby {
             .and_then(|held| self.seeds.get(&held.seed))
             .copied()
             .filter(|&game| self.matches[game].room == *room);
-        let running = room.as_ref().and_then(|room| self.rooms.get(room)).copied();
+        let running = self.match_to_watch(id);
         self.spectators += 1;
         self.sessions[id].enter(now, State::AwaitingMatch);
         match watched.or(running) {
@@ -233,6 +233,12 @@ impl Lobby {
             None => self.tell_lobby(now, id),
         }
         Ok(())
+    }
+
+    /// The match in a spectator's room, unless that may be one that has gone on elsewhere.
+    pub(super) fn match_to_watch(&self, id: SessionId) -> Option<MatchId> {
+        let game = *self.rooms.get(self.sessions[id].details.room.as_ref()?)?;
+        Some(game).filter(|&game| !self.matches[game].is_in_doubt())
     }
 
     /// Starts a waiting spectator on a match.

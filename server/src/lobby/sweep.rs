@@ -127,15 +127,10 @@ impl Lobby {
                 Some(_) => {}
                 None => self.keep_waiting(now, id),
             },
-            State::AwaitingMatch => match session
-                .details
-                .room
-                .as_ref()
-                .and_then(|room| self.rooms.get(room))
-            {
+            State::AwaitingMatch => match self.match_to_watch(id) {
                 // Not until it has the last match's result, which it would otherwise never show.
                 Some(_) if session.connection.backlog() > 0 => {}
-                Some(&game) => self.show(now, id, game),
+                Some(game) => self.show(now, id, game),
                 None => self.keep_waiting(now, id),
             },
             State::Watching { game, .. } => {

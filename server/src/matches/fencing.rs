@@ -64,6 +64,11 @@ impl Match {
         is_certain
     }
 
+    /// Whether it was waiting to be sure of itself, when that was last checked.
+    pub fn is_in_doubt(&self) -> bool {
+        !self.clock.awaited.is_empty()
+    }
+
     /// Whether it may be given a result, or be handed over.
     pub fn is_undisputed(&mut self, now: Duration, lease: Lease) -> bool {
         self.untold().is_empty() && self.is_certain(now, lease)

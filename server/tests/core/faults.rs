@@ -441,6 +441,10 @@ fn seeds_that_once_failed_settle_rightly() {
         (2476, "a spectator waits longer than the players take"),
         (105_186, "a spectator hears the result before any player"),
         (108_811, "a player misses the handover of its match"),
+        (
+            92_027_629,
+            "a spectator finds a match at the server that it left",
+        ),
         (4893, "a match is resumed by the run that dropped it"),
     ] {
         assert_eq!(soak.play(seed).failure, None, "{story}");
