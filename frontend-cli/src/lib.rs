@@ -44,7 +44,7 @@ pub struct Cli<G: Game> {
 #[non_exhaustive]
 pub enum Command {
     /// Run a server
-    Serve(carom_server::Args),
+    Serve(Box<carom_server::Args>),
     /// Start a server and bots on loopback UDP, and play one match at high speed
     Duel(duel::Duel),
     /// Play one match at a server, in real time
