@@ -45,6 +45,8 @@ pub(crate) struct Cluster {
     /// Since when the store has listed this server with no gap, and the last heartbeat that shows it.
     listed: Option<(Duration, Duration)>,
     next_heartbeat: Duration,
+    /// What was written before this may not have arrived.
+    pub reconnected_at: Duration,
     /// The others' addresses, as of a time when the list was complete, and how often they have changed.
     peers: Vec<Destination>,
     pub peers_version: u32,
@@ -66,6 +68,7 @@ impl Cluster {
             others: Vec::new(),
             listed: None,
             next_heartbeat: Duration::ZERO,
+            reconnected_at: Duration::ZERO,
             peers: Vec::new(),
             peers_version: 0,
             requests: VecDeque::new(),

@@ -76,4 +76,6 @@ pub(crate) enum Reply {
         members: Vec<Vec<u8>>,
     },
     Owner(Asker, Option<u64>),
+    /// The store is in reach again, and requests may have been lost meanwhile.
+    Reconnected,
 }

@@ -85,6 +85,10 @@ impl Lobby {
                     cluster.hear((now, sent_at), was_listed, &members, &issuer.keys);
                 }
             }
+            Reply::Reconnected => self
+                .cluster
+                .iter_mut()
+                .for_each(|own| own.reconnected_at = now),
             Reply::Owner(Asker::Match(seed), owner) => {
                 let lease = self.lease(now);
                 if let Some(&game) = self.seeds.get(&seed)
@@ -174,7 +178,9 @@ impl Lobby {
         let (own, run) = (&mut self.matches[game], cluster.own.run.id);
         let is_certain = !own.is_over() && own.is_certain(now, Some(since));
         let is_fresh = |(at, was_certain): (Duration, bool)| {
-            at >= since && now < at + ENTRY_LIFE / 2 && (was_certain || !is_certain)
+            at >= since.max(cluster.reconnected_at)
+                && now < at + ENTRY_LIFE / 2
+                && (was_certain || !is_certain)
         };
         if own.published_at.is_some_and(is_fresh) {
             return;

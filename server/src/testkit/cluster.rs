@@ -1,7 +1,7 @@
 //! What lies between a lab's servers: their addresses, what waits for each, and their store.
 
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, HashMap, VecDeque},
     net::Ipv4Addr,
     ops::Range,
     time::Duration,
@@ -73,6 +73,8 @@ pub struct Store {
     /// The servers that cannot reach it. With all of them, it is down.
     pub unreachable: Vec<usize>,
     requests: VecDeque<(Duration, usize, Request)>,
+    /// The servers whose last request was lost.
+    disconnected: BTreeSet<usize>,
     /// By place: the run, the end of its lease, and what it tells the others.
     members: BTreeMap<u64, (u64, Duration, Vec<u8>)>,
     /// By name: the owner, the places that are left, and when it goes.
@@ -85,6 +87,7 @@ impl Default for Store {
             delay: Duration::from_millis(2),
             unreachable: Vec::new(),
             requests: VecDeque::new(),
+            disconnected: BTreeSet::new(),
             members: BTreeMap::new(),
             entries: HashMap::new(),
         }
@@ -99,7 +102,9 @@ impl Store {
     }
 
     pub(super) fn send(&mut self, now: Duration, server: usize, request: Request) {
-        if !self.unreachable.contains(&server) {
+        if self.unreachable.contains(&server) {
+            self.disconnected.insert(server);
+        } else {
             self.requests.push_back((now + self.delay, server, request));
         }
     }
@@ -115,6 +120,12 @@ impl Store {
     /// Runs the requests that have arrived, up to the next that has a reply.
     pub(super) fn serve(&mut self, now: Duration) -> Option<(usize, Reply)> {
         loop {
+            if let Some(&(_, server, _)) = self.requests.front()
+                && !self.unreachable.contains(&server)
+                && self.disconnected.remove(&server)
+            {
+                return Some((server, Reply::Reconnected));
+            }
             let (_, server, request) = self.requests.pop_front_if(|first| first.0 <= now)?;
             if let Some(reply) = self.run(now, request) {
                 return Some((server, reply));

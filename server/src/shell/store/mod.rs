@@ -21,7 +21,10 @@ use self::{
     link::{Link, TIMEOUT},
 };
 use super::event_loop::{Mailbox, Message};
-use crate::{cluster::store::Request, limits::STORE_REQUESTS};
+use crate::{
+    cluster::store::{Reply, Request},
+    limits::STORE_REQUESTS,
+};
 
 /// The most requests in one round trip.
 const BATCH: usize = 512;
@@ -70,10 +73,11 @@ fn serve(client: &Client, prefix: &str, requests: &Receiver<Request>, mailbox: &
         let is_new = link.is_none();
         let open = link.take().map_or_else(|| Link::open(client), Ok);
         match open.and_then(|mut open| Ok((open.exchange(prefix, &batch, &mut checks)?, open))) {
-            Ok((replies, open)) => {
+            Ok((mut replies, open)) => {
                 if is_new {
                     info!(store, "reached the cluster's store");
                     last_cause.clear();
+                    replies.push(Reply::Reconnected);
                 }
                 link = Some(open);
                 if !replies.is_empty() {
