@@ -60,7 +60,9 @@ impl Feed {
             acknowledged: held,
             sent: held,
             own_from: logged,
-            report_limit: self.report_limit.max(settled_tick + MAX_UNREPORTED_TICKS),
+            // An outcome lifts the limit, but only the new connection's counts.
+            report_limit: (self.report_limit.min(logged + MAX_UNREPORTED_TICKS))
+                .max(settled_tick + MAX_UNREPORTED_TICKS),
             ..Self::default()
         };
     }
