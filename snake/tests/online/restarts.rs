@@ -104,4 +104,14 @@ fn seeds_that_once_failed_settle_rightly() {
     ] {
         assert_eq!(soak.play(seed).failure, None, "{story}");
     }
+    soak.refereed = false;
+    for (seed, story) in [
+        (
+            94_001_783,
+            "a newcomer is seated while the store is briefly down",
+        ),
+        (94_002_426, "a false outcome, and then a restart"),
+    ] {
+        assert_eq!(soak.play(seed).failure, None, "{story}");
+    }
 }

@@ -119,6 +119,10 @@ impl<G: Game> Trial<'_, G> {
             if !process.alive && self.played.resumed > 0 {
                 continue;
             }
+            let is_refused = process.client.failure() == Some(Refusal::UnknownTicket.into());
+            if is_refused && self.may_have_split() {
+                continue;
+            }
             self.judge_replay(client, process, &truth)?;
             if !self.clients[client].lied {
                 let faultless = self.played.faults.is_empty() && process.from_the_start;
@@ -134,6 +138,13 @@ impl<G: Game> Trial<'_, G> {
             Fault::ServerKilled | Fault::ServerRestarted | Fault::ServerStopped => true,
             _ => fault.is_the_servers() && self.lab.servers() > 1,
         })
+    }
+
+    /// Whether a player may have come to a server that was cut off, before its lease ran out, while
+    /// the rest took the match elsewhere. It is then turned away, or the match is dropped.
+    fn may_have_split(&self) -> bool {
+        let splits = |fault| matches!(fault, Fault::Partition { store: true, clients } if clients != u16::MAX);
+        matches!(G::ABSENCE, Absence::PlayOn { .. }) && self.played.resumed > 0 && self.had(splits)
     }
 
     /// Whether the match had ended, or all but, by the last tick that a program holds.
@@ -154,6 +165,13 @@ impl<G: Game> Trial<'_, G> {
         self.has_moved()
             && (!self.has_key
                 || has_gone
+                || self.processes().any(|(_, process)| {
+                    matches!(
+                        process.client.failure(),
+                        Some(Failure::Refused(Refusal::Removed(_)))
+                    )
+                })
+                || self.may_have_split()
                 || self.lab.servers() == 1 && self.had(|fault| fault == Fault::ServerDrained)
                 || self.had(|fault| matches!(fault, Fault::Restart | Fault::ServerStopped))
                 || self.lost(|_| true) >= AWAY)
