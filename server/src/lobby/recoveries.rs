@@ -14,7 +14,7 @@ use crate::{
     cluster::store::Claim,
     limits::{REJOINS, TURNS, with_spare},
     matches::{Progress, Recovery},
-    receipts::{Issuer, Keys, Run},
+    receipts::{Issuer, Keys, Manifest, Run},
     sessions::{SessionId, State},
 };
 
@@ -113,8 +113,7 @@ impl Lobby {
     }
 
     fn index_recovery(&mut self, seed: u64) {
-        let players = self.recoveries[&seed].manifest.players.iter().flatten();
-        for secret in players.map(|player| player.secret).collect::<Vec<_>>() {
+        for secret in Vec::from_iter(self.recoveries[&seed].manifest.secrets()) {
             if self.returning.insert(secret, seed) != Some(seed) {
                 self.inherit(&Name::Seat(secret), self.recoveries[&seed].snapshot.host.id);
             }
@@ -138,9 +137,13 @@ impl Lobby {
         else {
             return false;
         };
-        let is_newer = receipt
-            .as_ref()
-            .is_some_and(|receipt| recovery.learn(receipt));
+        let replaced = receipt.as_ref().and_then(|receipt| recovery.learn(receipt));
+        // A newcomer whom only a cut-off server seated is not in the newer manifest.
+        for secret in replaced.iter().flat_map(Manifest::secrets) {
+            if recovery.manifest.seat_of(&secret).is_none() {
+                self.returning.remove(&secret);
+            }
+        }
         let Some(seat) = recovery.manifest.seat_of(&greeting.secret) else {
             return false;
         };
@@ -160,7 +163,7 @@ impl Lobby {
                 self.sessions[id].enter(now, State::Returning { seed, seat });
             }
         }
-        if is_newer {
+        if replaced.is_some() {
             self.index_recovery(seed);
         }
         self.advance_recovery(now, seed);
@@ -219,9 +222,9 @@ impl Lobby {
     /// Takes a recovery out of every index.
     fn remove_recovery(&mut self, seed: u64) -> Option<Recovery> {
         let recovery = self.recoveries.remove(&seed)?;
-        for player in recovery.manifest.players.iter().flatten() {
-            if self.returning.get(&player.secret) == Some(&seed) {
-                self.returning.remove(&player.secret);
+        for secret in recovery.manifest.secrets() {
+            if self.returning.get(&secret) == Some(&seed) {
+                self.returning.remove(&secret);
             }
         }
         Some(recovery)

@@ -123,13 +123,12 @@ impl Recovery {
         &mut self.seats[seat].returns
     }
 
-    /// Takes up a receipt's manifest and snapshot, if they are newer, and says whether they were.
-    pub fn learn(&mut self, receipt: &Receipt) -> bool {
-        let is_newer = receipt.snapshot.version > self.snapshot.version;
-        if is_newer {
-            (self.manifest, self.snapshot) = (receipt.manifest.clone(), receipt.snapshot.clone());
-        }
-        is_newer
+    /// Takes up a receipt's manifest and snapshot, if they are newer. It then gives the old manifest.
+    pub fn learn(&mut self, receipt: &Receipt) -> Option<Manifest> {
+        (receipt.snapshot.version > self.snapshot.version).then(|| {
+            self.snapshot = receipt.snapshot.clone();
+            std::mem::replace(&mut self.manifest, receipt.manifest.clone())
+        })
     }
 
     /// Takes a player who has come back to a seat that has no connection.

@@ -90,6 +90,10 @@ pub(crate) struct Issuer {
 }
 
 impl Manifest {
+    pub fn secrets(&self) -> impl Iterator<Item = Secret> {
+        self.players.iter().flatten().map(|player| player.secret)
+    }
+
     pub fn seat_of(&self, secret: &Secret) -> Option<usize> {
         let is_theirs = |player: &Player| player.secret == *secret;
         (self.players.iter()).position(|player| player.as_ref().is_some_and(is_theirs))

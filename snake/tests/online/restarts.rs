@@ -101,6 +101,7 @@ fn seeds_that_once_failed_settle_rightly() {
         ),
         (401_210, "a player is away when its match is handed over"),
         (402_654, "a player is a handover behind"),
+        (98_004_533, "a newer manifest lacks a player"),
     ] {
         assert_eq!(soak.play(seed).failure, None, "{story}");
     }
