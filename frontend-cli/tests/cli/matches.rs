@@ -116,6 +116,6 @@ fn a_soak_adds_up_the_matches_that_its_seeds_give_one_by_one() {
         .map(|more| soak(more)["stalled_ticks"].as_u64().unwrap());
     assert!(stalls[0] > 0);
     let expected = json!({"matches": 2, "finished": 2, "desyncs": 0, "disputed": 0, "ticks": 600,
-        "stalled_ticks": stalls[0] + stalls[1], "reasons": {"time": 2}, "faults": {}, "failed_seeds": []});
+        "stalled_ticks": stalls[0] + stalls[1], "resumed": 0, "reasons": {"time": 2}, "faults": {}, "failed_seeds": []});
     assert_eq!(soak("--matches 2 --seed 4"), expected);
 }
