@@ -115,8 +115,9 @@ impl<G: Game> Trial<'_, G> {
         };
         let events = events_of::<G>(&truth)?;
         for (client, process) in processes() {
-            // What was confirmed only to a program that was killed cannot come back with a match.
-            if !process.alive && self.played.resumed > 0 {
+            // What was confirmed only to a program that was killed, or left, cannot come back with a match.
+            let has_left = process.client.status() == Status::Failed(Failure::Left);
+            if (!process.alive || has_left) && self.played.resumed > 0 {
                 continue;
             }
             let is_refused = process.client.failure() == Some(Refusal::UnknownTicket.into());
